@@ -1,0 +1,93 @@
+"""What NumPy knows of each dtype, under the dtype's name."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import NDArray
+
+from opcheck import dtypes
+
+Array = NDArray[Any]
+
+NUMPY_DTYPES: dict[str, np.dtype[Any]] = {
+    name: np.dtype(ml_dtypes.bfloat16 if name == "bfloat16" else name) for name in dtypes.ALL
+}
+_NAMES = {dtype: name for name, dtype in NUMPY_DTYPES.items()}
+
+
+def dtype_name(array: Array) -> str:
+    # dtype.name is computed in Python on every access, which shows in the cost of a small case.
+    return _NAMES.get(array.dtype) or str(array.dtype)
+
+
+@dataclass(frozen=True)
+class FloatFormat:
+    """The format of a float dtype, or of each part of a complex one."""
+
+    bits: int
+    precision: int
+    eps: float
+    largest: float
+    smallest_normal: float
+    smallest_subnormal: float
+
+
+@cache
+def float_format(dtype: str) -> FloatFormat:
+    info = ml_dtypes.finfo(NUMPY_DTYPES[dtypes.real_part(dtype)])
+    return FloatFormat(
+        bits=info.bits,
+        precision=info.nmant + 1,
+        eps=float(info.eps),
+        largest=float(info.max),
+        smallest_normal=float(info.smallest_normal),
+        smallest_subnormal=float(info.smallest_subnormal),
+    )
+
+
+@cache
+def integer_range(dtype: str) -> tuple[int, int]:
+    if dtype == "bool":
+        return 0, 1
+    info = np.iinfo(NUMPY_DTYPES[dtype])
+    return int(info.min), int(info.max)
+
+
+def cast(values: Any, dtype: str) -> Array:
+    """Values rounded to a dtype; those past its range become infinite without a warning."""
+    with np.errstate(all="ignore"):
+        return np.asarray(values).astype(NUMPY_DTYPES[dtype])
+
+
+def plain(array: Array) -> Array:
+    """The same values in a dtype on which all of NumPy works, which bfloat16 is not."""
+    return array.astype(np.float32) if dtype_name(array) in dtypes.HALVES else array
+
+
+def summed_to(array: Array, shape: tuple[int, ...]) -> Array:
+    """The sum over the dimensions along which `shape` was broadcast to the array's."""
+    if array.shape == shape:
+        return array
+    padded = (1,) * (array.ndim - len(shape)) + shape
+    axes = tuple(axis for axis, length in enumerate(padded) if length != array.shape[axis])
+    return np.asarray(array.sum(axis=axes)).reshape(shape)
+
+
+def number_text(value: Any, dtype: str) -> str:
+    """The shortest text that reads back as this value of the dtype."""
+    if dtype in dtypes.COMPLEX:
+        number, part = complex(value), dtypes.real_part(dtype)
+        imaginary = number_text(number.imag, part)
+        return f"({number_text(number.real, part)}{'' if imaginary[0] == '-' else '+'}{imaginary}j)"
+    if dtype not in dtypes.FLOATS:
+        return str(bool(value) if dtype == "bool" else int(value)).lower()
+    rounded = float(cast(float(value), dtype))
+    for digits in range(1, 18):
+        short = float(f"{rounded:.{digits}g}")
+        # Whole numbers are written out: 65500 for float16's 65504 would mislead.
+        if float(cast(short, dtype)) == rounded and (short == rounded or not 1e3 < abs(rounded) < 1e16):
+            return repr(short)
+    return repr(rounded)

@@ -1,0 +1,99 @@
+"""The interface that every implementation under test has. Its defaults are those of NumPy arrays."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from opcheck.arrays import Array
+from opcheck.calling import outputs_by_name
+from opcheck.cases.case import Case
+from opcheck.cases.layouts import View
+from opcheck.cases.support import Support
+from opcheck.results import BackendInfo
+from opcheck.spec.model import Spec, keyed
+
+Tensors = Mapping[str, Any]
+
+
+class MalformedError(Exception):
+    """A kernel returned something that cannot be compared at all."""
+
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+class Backend(ABC):
+    info: BackendInfo
+
+    @abstractmethod
+    def support(self, spec: Spec) -> Support:
+        """What this backend takes of the op; an empty Support if it lacks the op."""
+
+    @abstractmethod
+    def forward(self, spec: Spec, case: Case, tensors: Tensors) -> dict[str, Any]:
+        """The outputs by key."""
+
+    @abstractmethod
+    def gradients(
+        self, spec: Spec, case: Case, tensors: Tensors, upstream: Tensors
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The outputs by key, and the wanted gradients by their inputs' keys."""
+
+    def defined_names(self) -> list[str] | None:
+        """For a backend that is a file, the names of its functions: they, not the catalogue, say what `--all` means."""
+        return None
+
+    def tensor(self, array: Array) -> Any:
+        """A tensor with this array's values. The array is the tensor's to keep."""
+        return array
+
+    def view(self, storage: Any, view: View) -> Any:
+        return view.of(storage)
+
+    def array(self, tensor: Any) -> Array:
+        """A tensor's values. The result may share its memory."""
+        if not isinstance(tensor, np.ndarray | int | float | complex) and not hasattr(tensor, "__array__"):
+            what = "None" if tensor is None else f"a {type(tensor).__name__}"
+            raise MalformedError("shape", f"returned {what}, expected an array")
+        return np.asarray(tensor)
+
+    def overlap(self, one: Any, other: Any) -> bool:
+        return (
+            isinstance(one, np.ndarray) and isinstance(other, np.ndarray) and np.may_share_memory(one, other)
+        )
+
+    def is_unsupported(self, error: Exception) -> bool:
+        return isinstance(error, NotImplementedError)
+
+    def describe(self, error: BaseException) -> str:
+        """An exception in one line that starts with its type."""
+        return f"{type(error).__name__}: {error}"
+
+    def conventions(self, spec: Spec, case: Case) -> tuple[str, ...]:
+        """The documented departures from the spec that hold for the call just made."""
+        return ()
+
+    def survives_fork(self) -> bool:
+        """Whether copies of the loaded backend can be forked, which makes a fresh process cheap."""
+        return os.path.isdir("/proc/self/task") and len(os.listdir("/proc/self/task")) == 1
+
+
+def outputs_by_key(spec: Spec, result: Any) -> dict[str, Any]:
+    """A kernel's return value, taken apart."""
+    try:
+        by_name = outputs_by_name(spec, result)
+    except ValueError as error:
+        raise MalformedError("shape", str(error)) from None
+    outputs: dict[str, Any] = {}
+    for output in spec.outputs:
+        value = by_name.get(output.name)
+        if value is None and not output.auxiliary:
+            raise MalformedError("shape", f"returned None for {output.name}, expected an array")
+        if output.is_list and not isinstance(value, list | tuple | None):
+            raise MalformedError("shape", f"returned one value for {output.name}, expected a list of arrays")
+        outputs |= keyed(output, value)
+    return outputs

@@ -1,0 +1,142 @@
+"""Kernels that are plain NumPy functions, found by name: `OP`, `OP_` and `OP_grad`."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from opcheck.arrays import cast, dtype_name
+from opcheck.backends.base import Backend, MalformedError, Tensors, outputs_by_key
+from opcheck.calling import Binding
+from opcheck.cases.case import Case, gradient_name
+from opcheck.cases.support import Form, Support
+from opcheck.errors import UsageError
+from opcheck.spec.model import Spec, base_name, grouped
+
+SUFFIXES = ("", "_", "_grad")
+
+
+@dataclass(frozen=True)
+class Kernels:
+    forward: Binding | None
+    inplace: Binding | None
+    gradient: Binding | None
+
+
+class FunctionBackend(Backend):
+    validates = False
+
+    def __init__(self, functions: Mapping[str, Callable[..., Any]]) -> None:
+        self.functions = functions
+        self._kernels: dict[str, Kernels] = {}
+
+    def locate(self, name: str) -> str:
+        """How a message names one of the functions."""
+        return name
+
+    def support(self, spec: Spec) -> Support:
+        kernels = self._kernels[spec.op] = Kernels(*(self._bind(spec, suffix) for suffix in SUFFIXES))
+        forward, inplace, gradient = (
+            binding and Form(frozenset(binding.by_name))
+            for binding in (kernels.forward, kernels.inplace, kernels.gradient)
+        )
+        if gradient and (first_pass := forward or inplace):
+            # An optional input is varied if the forward kernel takes it: the backward one may not need it.
+            optional = {tensor.name for tensor in spec.inputs if tensor.optional}
+            gradient = Form(first_pass.arguments & (gradient.arguments | optional))
+        return Support(forward, inplace, gradient, validates=self.validates)
+
+    def _bind(self, spec: Spec, suffix: str) -> Binding | None:
+        name = self._name(spec, suffix)
+        if name is None or (suffix == "_" and not spec.inplace) or (suffix == "_grad" and not spec.backward):
+            return None
+        try:
+            if suffix == "_grad":
+                return self._bind_gradient(spec, self.functions[name])
+            binding = Binding.forward(self.functions[name], spec)
+            for attr in spec.attrs:
+                if attr.required and attr.name not in binding.by_name:
+                    raise ValueError(f"it must take '{attr.name}', which has no default")
+            return binding
+        except ValueError as error:
+            raise UsageError(f"{self.locate(name)}: {error} ({spec.op} is {spec.signature})") from None
+
+    def _name(self, spec: Spec, suffix: str) -> str | None:
+        return next((op + suffix for op in (spec.op, *spec.aliases) if op + suffix in self.functions), None)
+
+    def _bind_gradient(self, spec: Spec, function: Callable[..., Any]) -> Binding:
+        outputs = [output.name for output in spec.outputs]
+        names = [*(argument.name for argument in (*spec.inputs, *spec.attrs)), *outputs]
+        binding = Binding(function, [], names + [gradient_name(name) for name in outputs])
+        if set(outputs) & set(binding.by_name) and not (self._name(spec, "") or self._name(spec, "_")):
+            raise ValueError(f"it takes the output of a function {spec.op}, and there is none")
+        return binding
+
+    def forward(self, spec: Spec, case: Case, tensors: Tensors) -> dict[str, Any]:
+        return self._run_forward(spec, case, tensors, case.inplace)
+
+    def _run_forward(self, spec: Spec, case: Case, tensors: Tensors, inplace: bool) -> dict[str, Any]:
+        kernels = self._kernels[spec.op]
+        kernel = kernels.inplace if inplace else kernels.forward
+        assert kernel is not None
+        result = kernel(spec.defaults | case.attrs | grouped(tensors, spec.inputs))
+        if inplace and result is None and spec.inplace:
+            result = tensors[spec.inplace]
+        return outputs_by_key(spec, result)
+
+    def gradients(
+        self, spec: Spec, case: Case, tensors: Tensors, upstream: Tensors
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        kernels = self._kernels[spec.op]
+        assert kernels.gradient is not None
+        outputs: dict[str, Any] = {}
+        if kernels.forward:
+            outputs = self._run_forward(spec, case, tensors, inplace=False)
+        elif kernels.inplace and set(kernels.gradient.by_name) & {output.name for output in spec.outputs}:
+            outputs = self._run_forward(
+                spec, case, {key: v.copy() for key, v in tensors.items()}, inplace=True
+            )
+        saved = {key: self.array(value) for key, value in outputs.items()}
+        before = {key: value.tobytes() for key, value in saved.items()}
+        arguments = spec.defaults | case.attrs | grouped(tensors, spec.inputs) | grouped(saved, spec.outputs)
+        arguments |= {gradient_name(name): value for name, value in grouped(upstream, spec.outputs).items()}
+        result = kernels.gradient(arguments)
+        for key, value in saved.items():
+            if value.tobytes() != before[key]:
+                raise MalformedError(
+                    "mutation", f"the backward kernel changed {key}, which the caller still holds"
+                )
+        return outputs, _gradients_by_key(spec, case, result)
+
+
+def _gradients_by_key(spec: Spec, case: Case, result: Any) -> dict[str, Any]:
+    present = list(dict.fromkeys(map(base_name, case.differentiable)))
+    is_one_list = len(present) == 1 and spec.input(present[0]).is_list
+    values = list(result) if isinstance(result, tuple | list) else [result]
+    if is_one_list and not (len(values) == 1 and isinstance(values[0], tuple | list)):
+        values = [values]
+    # An absent optional input may be skipped, or keep its place.
+    with_absent = [
+        t.name for t in spec.inputs if t.name in present or (t.optional and t.name not in case.inputs)
+    ]
+    names = present if len(values) == len(present) else with_absent
+    if len(values) != len(names):
+        count = f"{len(values)} gradient{'s' * (len(values) != 1)}"
+        raise MalformedError("shape", f"returned {count}, expected one each for {', '.join(present)}")
+    by_name = dict(zip(names, values, strict=True))
+    gradients = {}
+    for key in case.wanted_gradients:
+        name, _, member = key.partition(".")
+        members = by_name[name]
+        if member and not (isinstance(members, tuple | list) and int(member) < len(members)):
+            raise MalformedError("shape", f"returned no gradient for {name}[{member}]")
+        gradients[key] = members[int(member)] if member else members
+    return gradients
+
+
+def rounded_to_bfloat16(value: Any) -> Any:
+    """The value in bfloat16 if it is a wider float, else unchanged."""
+    if isinstance(value, np.ndarray | np.generic) and dtype_name(np.asarray(value)) in ("float32", "float64"):
+        return cast(value, "bfloat16")
+    return value

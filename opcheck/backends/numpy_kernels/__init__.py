@@ -1,0 +1,29 @@
+"""The `numpy` backend: kernels in the case's own dtype, with analytic backward kernels.
+
+Each module here is written as a user's kernel file would be. None of them calls a reference.
+"""
+
+import inspect
+import pkgutil
+from importlib import import_module
+
+import numpy as np
+
+from opcheck.backends.functions import FunctionBackend
+from opcheck.results import BackendInfo
+
+
+class NumpyBackend(FunctionBackend):
+    validates = True
+
+    def __init__(self) -> None:
+        names = [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
+        super().__init__(
+            {
+                name: function
+                for module in (import_module(f"{__name__}.{name}") for name in names)
+                for name, function in vars(module).items()
+                if inspect.isfunction(function) and function.__module__ == module.__name__
+            }
+        )
+        self.info = BackendInfo("numpy", np.__version__)

@@ -1,0 +1,40 @@
+"""Sums and sums of products."""
+
+import numpy as np
+
+from opcheck.arrays import Array
+from opcheck.backends.numpy_kernels._helpers import like, unbroadcast, widened
+
+
+def sum(x: Array, axis: tuple[int, ...], keepdim: bool) -> Array:
+    if x.dtype.kind in "biu":
+        return np.asarray(x.sum(axis or None, np.int64, keepdims=keepdim))
+    return like(x, widened(x).sum(axis or None, keepdims=keepdim))
+
+
+def sum_grad(x: Array, out_grad: Array, axis: tuple[int, ...], keepdim: bool) -> Array:
+    return np.broadcast_to(out_grad if keepdim else np.expand_dims(out_grad, axis), x.shape).copy()
+
+
+def _oriented(x: Array, transpose: bool) -> Array:
+    return x.mT if transpose and x.ndim > 1 else x
+
+
+def matmul(x: Array, y: Array, transpose_x: bool, transpose_y: bool) -> Array:
+    return like(x, np.matmul(_oriented(widened(x), transpose_x), _oriented(widened(y), transpose_y)))
+
+
+def matmul_grad(
+    x: Array, y: Array, out_grad: Array, transpose_x: bool, transpose_y: bool
+) -> tuple[Array, Array]:
+    left, right, upstream = _oriented(x, transpose_x), _oriented(y, transpose_y), widened(out_grad)
+    if y.ndim == 1:
+        right, upstream = right[:, None], upstream[..., None]
+    if x.ndim == 1:
+        left, upstream = left[None, :], upstream[..., None, :]
+    left_grad = unbroadcast(upstream @ widened(right).conj().mT, left)
+    right_grad = unbroadcast(widened(left).conj().mT @ upstream, right)
+    return (
+        _oriented(left_grad, transpose_x).reshape(x.shape),
+        _oriented(right_grad, transpose_y).reshape(y.shape),
+    )

@@ -1,0 +1,68 @@
+"""Fourier transforms. Each backward kernel is the adjoint: the opposite transform with the same scale."""
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+
+from opcheck.arrays import Array
+
+Axes = tuple[int, ...]
+Norm = Literal["backward", "ortho", "forward"]
+_OPPOSITE: dict[Norm, Norm] = {"backward": "forward", "ortho": "ortho", "forward": "backward"}
+
+
+def _checked(x: Array, axes: Axes) -> Axes:
+    """NumPy would transform an axis twice if it is listed twice."""
+    return normalize_axis_tuple(axes, x.ndim)
+
+
+def _fitted(x: Array, axis: int, length: int) -> Array:
+    """Cut, or padded with zeros, along an axis."""
+    padding = [(0, 0)] * x.ndim
+    padding[axis] = (0, max(length - x.shape[axis], 0))
+    return np.pad(x, padding).take(range(length), axis)
+
+
+def fft_c2c(x: Array, axes: Axes, normalization: Norm, forward: bool) -> Array:
+    if normalization not in _OPPOSITE:
+        raise ValueError(f"unknown normalization {normalization}")
+    if not axes:
+        return x.copy()
+    transform = np.fft.fftn if forward else np.fft.ifftn
+    return transform(x, axes=_checked(x, axes), norm=normalization)
+
+
+def fft_c2c_grad(out_grad: Array, axes: Axes, normalization: Norm, forward: bool) -> Array:
+    return fft_c2c(out_grad, axes, _OPPOSITE[normalization], not forward)
+
+
+def fft_r2c(x: Array, axes: Axes, normalization: Norm, forward: bool, onesided: bool) -> Any:
+    if not onesided:
+        return fft_c2c(x, axes, normalization, forward)
+    if forward:
+        return np.fft.rfftn(x, axes=_checked(x, axes), norm=normalization)
+    return np.fft.rfftn(x, axes=_checked(x, axes), norm=_OPPOSITE[normalization]).conj()
+
+
+def fft_r2c_grad(
+    x: Array, out_grad: Array, axes: Axes, normalization: Norm, forward: bool, onesided: bool
+) -> Array:
+    return fft_c2c_grad(_fitted(out_grad, axes[-1], x.shape[axes[-1]]), axes, normalization, forward).real
+
+
+def fft_c2r(x: Array, axes: Axes, normalization: Norm, forward: bool, last_dim_size: int) -> Any:
+    axes = _checked(x, axes)
+    lengths = [*(x.shape[axis] for axis in axes[:-1]), last_dim_size or 2 * (x.shape[axes[-1]] - 1)]
+    if forward:
+        return np.fft.irfftn(x.conj(), lengths, axes, _OPPOSITE[normalization])
+    return np.fft.irfftn(x, lengths, axes, normalization)
+
+
+def fft_c2r_grad(
+    x: Array, out_grad: Array, axes: Axes, normalization: Norm, forward: bool, last_dim_size: int
+) -> Array:
+    half = fft_r2c(out_grad, axes, _OPPOSITE[normalization], not forward, onesided=True)
+    # Every bin but the first and the middle one also stands for its mirror image.
+    np.moveaxis(half, axes[-1], 0)[1 : (out_grad.shape[axes[-1]] + 1) // 2] *= 2
+    return _fitted(half, axes[-1], x.shape[axes[-1]])

@@ -1,0 +1,1 @@
+"""Cases: drawn from a spec, changed, saved and loaded."""

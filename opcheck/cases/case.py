@@ -1,0 +1,107 @@
+"""One call of one op, with everything that is needed to make it again."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from opcheck import dtypes
+from opcheck.arrays import Array, dtype_name
+from opcheck.spec.model import Spec, base_name
+from opcheck.spec.rules import MISFITS, Call
+from opcheck.spec.shape_functions import Shape, aligned
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    op: str
+    check: str
+    inputs: dict[str, Array]  # logical values, whatever their layout
+    attrs: dict[str, Any] = field(default_factory=dict)  # an attribute left out is at its default
+    layouts: dict[str, str] = field(default_factory=dict)  # a tensor left out is contiguous
+    scalars: tuple[str, ...] = ()  # 0-d inputs that are passed as Python numbers
+    shared: tuple[str, ...] = ()  # inputs that are one and the same tensor
+    inplace: bool = False
+    upstream: dict[str, Array] = field(default_factory=dict)  # by output
+    wrt: tuple[str, ...] = ()  # the inputs whose gradient is asked for; empty for all
+    after: tuple["Case", ...] = ()  # calls that the same process makes first
+
+    @property
+    def shapes(self) -> dict[str, Shape]:
+        return {key: array.shape for key, array in self.inputs.items()}
+
+    @property
+    def differentiable(self) -> list[str]:
+        return [
+            key
+            for key, array in self.inputs.items()
+            if dtype_name(array) in dtypes.INEXACT and key not in self.scalars
+        ]
+
+    @property
+    def wanted_gradients(self) -> list[str]:
+        return list(self.wrt) or self.differentiable
+
+
+def gradient_name(key: str) -> str:
+    name, dot, member = key.partition(".")
+    return f"{name}_grad{dot}{member}"
+
+
+def data_keys(spec: Spec, case: Case) -> list[str]:
+    return [key for key in case.inputs if base_name(key) in spec.data_inputs]
+
+
+def case_dtype(spec: Spec, case: Case) -> str:
+    """The dtype of the first data tensor, under which the case is reported."""
+    return next(dtype_name(case.inputs[key]) for key in data_keys(spec, case) if key not in case.scalars)
+
+
+def call_of(spec: Spec, case: Case) -> Call:
+    return Call(spec, case.shapes, case.attrs)
+
+
+def aligned_inputs(spec: Spec, case: Case) -> dict[str, Array]:
+    """The inputs, reshaped so that NumPy's broadcasting does what the legacy `axis` asks for."""
+    rule = spec.broadcast
+    if rule is None or rule.axis is None:
+        return case.inputs
+    axis = case.attrs.get(rule.axis, spec.defaults.get(rule.axis))
+    if axis == -1:
+        return case.inputs
+    keys = [key for key in rule.operands if key in case.inputs]
+    shapes = aligned([case.inputs[key].shape for key in keys], axis)
+    return case.inputs | {
+        key: case.inputs[key].reshape(shape) for key, shape in zip(keys, shapes, strict=True)
+    }
+
+
+def elements(spec: Spec, case: Case) -> dict[str, Array]:
+    """For an elementwise op, each input's value at every position of the output."""
+    inputs = aligned_inputs(spec, case)
+    return dict(zip(inputs, np.broadcast_arrays(*inputs.values()), strict=True))
+
+
+def broken_rules(spec: Spec, case: Case) -> dict[str, str]:
+    """The requirements on shapes, attributes and values that the case breaks."""
+    call = call_of(spec, case)
+    broken = call.broken_rules()
+    for key, values in case.inputs.items():
+        try:
+            bounds = call.value_range(key)
+        except MISFITS:
+            continue
+        if bounds and not ((values >= bounds[0]) & (values <= bounds[1])).all():
+            broken[key] = f"the values of {key} must lie from {bounds[0]} to {bounds[1]}"
+    return broken
+
+
+def is_valid(spec: Spec, case: Case) -> bool:
+    call = call_of(spec, case)
+    if call.unspecified() or broken_rules(spec, case):
+        return False
+    return not case.inplace or fits_in_place(spec, call)
+
+
+def fits_in_place(spec: Spec, call: Call) -> bool:
+    return spec.inplace is not None and call[spec.inplace] == next(iter(call.output_shapes().values()))

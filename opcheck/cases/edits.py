@@ -1,0 +1,69 @@
+"""Changes to a case that keep its parts consistent with each other."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from opcheck.arrays import Array, cast, dtype_name, summed_to
+from opcheck.cases import layouts
+from opcheck.cases.case import Case, aligned_inputs, call_of, data_keys, gradient_name
+from opcheck.spec.model import Spec
+from opcheck.spec.rules import MISFITS, evaluate
+from opcheck.spec.shape_functions import SHAPE_FUNCTIONS, Shape
+
+
+def resized(array: Array, shape: Shape) -> Array:
+    """Cut or repeated along each axis, so that the elements that stay keep their places where they can."""
+    if array.shape == shape:
+        return array
+    if array.size == 0:
+        return cast(np.arange(math.prod(shape)).reshape(shape) % 3 + 1, dtype_name(array))
+    if array.ndim != len(shape) or not shape:
+        return np.resize(array, shape)
+    return array[np.ix_(*(np.arange(new) % old for new, old in zip(shape, array.shape, strict=True)))]
+
+
+def with_inputs(spec: Spec, case: Case, changed: Mapping[str, Array]) -> Case:
+    """Other inputs, with whatever follows from them made to fit. The result may still be invalid."""
+    inputs = case.inputs | {key: np.asarray(array) for key, array in changed.items()}
+    upstream = dict(case.upstream)
+    if case.check != "reject":
+        try:
+            call = call_of(spec, replace(case, inputs=inputs))
+            known = {*call, *spec.let}
+            for key, array in inputs.items():
+                pattern = spec.input(key).shape
+                if pattern and pattern.names <= known and pattern.functions <= SHAPE_FUNCTIONS.keys():
+                    inputs[key] = array = resized(array, evaluate(pattern, call))
+                if bounds := call.value_range(key):
+                    inputs[key] = cast(np.clip(array, *bounds), dtype_name(array))
+            if upstream:
+                shapes = call_of(spec, replace(case, inputs=inputs)).output_shapes()
+                upstream = {key: resized(array, shapes[key]) for key, array in upstream.items()}
+        except (*MISFITS, KeyError):
+            pass
+    for key in case.shared:
+        inputs[key] = inputs[next((name for name in case.shared if name in changed), case.shared[0])]
+    kept = {}
+    for holder, name_of in ((inputs, str), (upstream, gradient_name)):
+        for key, array in holder.items():
+            layout = case.layouts.get(name_of(key))
+            if layout and layouts.applies(layout, array.shape):
+                holder[key], kept[name_of(key)] = layouts.conform(array, layout), layout
+    return replace(case, inputs=inputs, upstream=upstream, layouts=kept)
+
+
+def without_elements(spec: Spec, case: Case, unwanted: Array) -> Case | None:
+    """For an elementwise op, the case with harmless values at these places of the output. None if it has them."""
+    aligned = aligned_inputs(spec, case)
+    changed = {}
+    for key in data_keys(spec, case):
+        array = case.inputs[key]
+        if key not in case.scalars:
+            touched = summed_to(unwanted, aligned[key].shape).reshape(array.shape) > 0
+            changed[key] = np.where(touched, np.ones((), array.dtype), array)
+    cleaned = with_inputs(spec, case, changed)
+    same = all(cleaned.inputs[key].tobytes() == case.inputs[key].tobytes() for key in changed)
+    return None if same else cleaned

@@ -1,0 +1,281 @@
+"""The case file format. docs/formats.md describes it."""
+
+import json
+import math
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from opcheck import dtypes
+from opcheck.arrays import Array, dtype_name, integer_range
+from opcheck.cases import layouts
+from opcheck.cases.case import Case, broken_rules, call_of, case_dtype, fits_in_place, gradient_name
+from opcheck.cases.tensor_json import (
+    number_from_json,
+    number_to_json,
+    tensor_from_json,
+    tensor_to_json,
+    write_binary,
+)
+from opcheck.errors import UsageError, unknown
+from opcheck.output_files import write_atomically
+from opcheck.spec.model import Attr, Input, Output, Spec, grouped, keyed
+from opcheck.spec.signature import as_kind
+
+FORMAT = 1
+CHECKS = ("forward", "reject", "grad")
+_KEYS = (
+    "format",
+    "op",
+    "check",
+    "attrs",
+    "inputs",
+    "inplace",
+    "shared",
+    "upstream",
+    "wrt",
+    "after",
+    "comment",
+)
+_MOST_INLINE_VALUES = 1024
+
+Json = dict[str, Any]
+
+
+def case_to_json(spec: Spec, case: Case) -> Json:
+    def tensor(name: str, array: Array) -> Json:
+        layout = {"layout": case.layouts[name]} if name in case.layouts else {}
+        return tensor_to_json(array) | layout | ({"scalar": True} if name in case.scalars else {})
+
+    def present(by_name: Json) -> Json:
+        return {name: value for name, value in by_name.items() if value}
+
+    upstream = {key: tensor(gradient_name(key), array) for key, array in case.upstream.items()}
+    required = {
+        "format": FORMAT,
+        "op": case.op,
+        "check": case.check,
+        "attrs": {
+            name: list(map(number_to_json, value)) if isinstance(value, tuple) else number_to_json(value)
+            for name, value in case.attrs.items()
+        },
+        "inputs": present(grouped({key: tensor(key, v) for key, v in case.inputs.items()}, spec.inputs)),
+    }
+    optional = {
+        "inplace": case.inplace,
+        "shared": list(case.shared),
+        "upstream": present(grouped(upstream, spec.outputs)),
+        "wrt": list(case.wrt),
+        "after": [case_to_json(spec, earlier) for earlier in case.after],
+    }
+    return required | present(optional)
+
+
+def save_case(data: Json, folder: Path, stem: str) -> Path:
+    """Writes a case under a name that depends on its content. Large tensors go in files beside it."""
+    path = folder / f"{stem}-{zlib.crc32(json.dumps(data).encode()):08x}.json"
+    folder.mkdir(parents=True, exist_ok=True)
+    binaries: list[Path] = []
+
+    def outsourced(value: Any) -> Any:
+        if isinstance(value, list):
+            return [outsourced(member) for member in value]
+        if not isinstance(value, dict):
+            return value
+        if "shape" not in value or not isinstance(value.get("values"), list):
+            return {key: outsourced(member) for key, member in value.items()}
+        if len(value["values"]) <= _MOST_INLINE_VALUES:
+            return value
+        binaries.append(path.with_suffix(f".{len(binaries)}.bin"))
+        write_binary(tensor_from_json(value, folder), binaries[-1])
+        return {key: member for key, member in value.items() if key != "values"} | {"file": binaries[-1].name}
+
+    write_atomically(path, _one_tensor_a_line(outsourced(data)))
+    return path
+
+
+def _one_tensor_a_line(data: Json) -> str:
+    def entry(key: str, value: Any) -> str:
+        if key not in ("inputs", "upstream"):
+            return f' "{key}": {json.dumps(value, allow_nan=False)}'
+        tensors = (f"  {json.dumps(name)}: {json.dumps(v, allow_nan=False)}" for name, v in value.items())
+        return f' "{key}": {{\n' + ",\n".join(tensors) + "\n }"
+
+    return "{\n" + ",\n".join(entry(key, value) for key, value in data.items()) + "\n}\n"
+
+
+def load_case(path: Path, find_spec: Callable[[str], Spec]) -> tuple[Spec, Case]:
+    try:
+        # Given bytes, json recognises UTF-8, UTF-16 and their byte-order marks.
+        data = json.loads(path.read_bytes(), object_pairs_hook=_without_duplicates)
+        return case_from_json(data, find_spec, path.parent)
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from None
+    except json.JSONDecodeError as error:
+        raise UsageError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
+    except UnicodeDecodeError:
+        raise UsageError(f"{path}: cannot be read as text; save it as UTF-8") from None
+    except RecursionError:
+        raise UsageError(f"{path}: nested too deeply for a case file") from None
+    except (ValueError, UsageError) as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def _without_duplicates(pairs: list[tuple[str, Any]]) -> Json:
+    keys = [key for key, _ in pairs]
+    if len(set(keys)) < len(keys):
+        raise ValueError(f'"{max(keys, key=keys.count)}" is given twice')
+    return dict(pairs)
+
+
+def case_from_json(data: Any, find_spec: Callable[[str], Spec], folder: Path) -> tuple[Spec, Case]:
+    """Raises ValueError with the cause."""
+    if not isinstance(data, dict):
+        raise ValueError("a case file holds one JSON object")
+    if (version := data.get("format", FORMAT)) != FORMAT:
+        raise ValueError(f"it has case format {version!r}, and this opcheck reads format {FORMAT}")
+    if "results" in data:
+        raise ValueError("it is a report, not a case; replay a finding's case file")
+    _known(data, "key", _KEYS)
+    for key in ("op", "inputs"):
+        if key not in data:
+            raise ValueError(f'"{key}" is missing')
+    spec = find_spec(str(data["op"]))
+    check = data.get("check") or ("grad" if data.get("upstream") else "forward")
+    if check not in CHECKS:
+        raise ValueError(unknown("check", str(check), CHECKS))
+    inputs = _tensors(data["inputs"], "input", spec.inputs)
+    upstream = _tensors(data.get("upstream") or {}, "output", spec.outputs)
+    described = inputs | {gradient_name(key): tensor for key, tensor in upstream.items()}
+    arrays = {}
+    for key, tensor in described.items():
+        try:
+            arrays[key] = tensor_from_json(tensor, folder)
+        except ValueError as error:
+            raise ValueError(f"{key}: {error}") from None
+    attrs = _known(data.get("attrs") or {}, "attribute", [attr.name for attr in spec.attrs])
+    case = Case(
+        op=spec.op,
+        check=check,
+        inputs={key: arrays[key] for key in inputs},
+        attrs={attr.name: _attr(attr, attrs[attr.name]) for attr in spec.attrs if attr.name in attrs},
+        layouts=_layouts(described, arrays),
+        scalars=tuple(key for key, tensor in inputs.items() if tensor.get("scalar")),
+        shared=_names(data, "shared", list(inputs)),
+        inplace=bool(data.get("inplace")),
+        upstream={key: arrays[gradient_name(key)] for key in upstream},
+        wrt=_names(data, "wrt", list(inputs)),
+        after=tuple(case_from_json(earlier, find_spec, folder)[1] for earlier in _list(data, "after")),
+    )
+    _check_arguments(spec, case)
+    _check_call(spec, case)
+    return spec, case
+
+
+def _known(data: Any, what: str, valid: Any) -> Json:
+    if not isinstance(data, dict):
+        raise ValueError(f"expected an object with one entry for each {what}, not {data!r}")
+    for key in sorted(data.keys() - set(valid)):
+        raise ValueError(unknown(what, key, valid))
+    return data
+
+
+def _list(data: Json, key: str) -> list[Any]:
+    if not isinstance(value := data.get(key) or [], list):
+        raise ValueError(f'"{key}" must be a list')
+    return value
+
+
+def _names(data: Json, key: str, valid: list[str]) -> tuple[str, ...]:
+    return tuple(_known(dict.fromkeys(map(str, _list(data, key))), "input", valid))
+
+
+def _tensors(data: Any, what: str, declared: tuple[Input, ...] | tuple[Output, ...]) -> Json:
+    _known(data, what, [tensor.name for tensor in declared])
+    by_key: Json = {}
+    for tensor in declared:
+        by_key |= keyed(tensor, _list(data, tensor.name) if tensor.is_list else data.get(tensor.name))
+    return by_key
+
+
+def _attr(attr: Attr, value: Any) -> Any:
+    try:
+        if attr.kind in ("float", "scalar"):
+            value = number_from_json(value)
+        elif attr.kind == "floats" and isinstance(value, list):
+            value = list(map(number_from_json, value))
+        return as_kind(value, attr.kind)
+    except ValueError as error:
+        raise ValueError(f"{attr.name}: {error}") from None
+
+
+def _layouts(described: Json, arrays: dict[str, Array]) -> dict[str, str]:
+    chosen = {}
+    for key, tensor in described.items():
+        layout = tensor.get("layout", "contiguous")
+        if layout not in (names := ("contiguous", *layouts.LAYOUTS)):
+            raise ValueError(f"{key}: {unknown('layout', str(layout), names)}")
+        if layout != "contiguous" and layouts.applies(layout, arrays[key].shape):
+            if layouts.conform(arrays[key], layout).tobytes() != arrays[key].tobytes():
+                raise ValueError(
+                    f"{key}: in the broadcast layout, values must repeat along the first long axis"
+                )
+            chosen[key] = layout
+    return chosen
+
+
+def _check_arguments(spec: Spec, case: Case) -> None:
+    given = grouped(case.inputs, spec.inputs)
+    for tensor in spec.inputs:
+        if not tensor.optional and (
+            given[tensor.name] is None or (tensor.is_list and not given[tensor.name])
+        ):
+            raise ValueError(f"the input '{tensor.name}' is missing")
+    for key, array in case.inputs.items():
+        allowed = spec.input(key).dtypes
+        if allowed and dtype_name(array) not in allowed:
+            raise ValueError(f"{key} must be {' or '.join(allowed)}, and is {dtype_name(array)}")
+        if key in case.scalars and (array.ndim or len(case.scalars) >= len(spec.data_inputs)):
+            raise ValueError(f"{key}: a scalar has the shape [], and stands beside a tensor")
+    if len({(case.inputs[key].shape, case.inputs[key].tobytes()) for key in case.shared}) > 1:
+        raise ValueError(f"{' and '.join(case.shared)} are shared, but differ")
+    dtype = case_dtype(spec, case)
+    for attr in spec.attrs:
+        value = case.attrs.get(attr.name)
+        if attr.required and value is None:
+            raise ValueError(f"the attribute '{attr.name}' is missing, and has no default")
+        if attr.kind != "scalar" or value is None or dtype in dtypes.COMPLEX:
+            continue
+        low, high = (-math.inf, math.inf) if dtype in dtypes.FLOATS else integer_range(dtype)
+        if isinstance(value, complex) or (
+            dtype not in dtypes.FLOATS and not (low <= value <= high and value % 1 == 0)
+        ):
+            raise ValueError(f"{attr.name}: {value} is not a value of {dtype}")
+        if dtype not in dtypes.FLOATS and isinstance(value, float):
+            case.attrs[attr.name] = int(value)
+
+
+def _check_call(spec: Spec, case: Case) -> None:
+    call = call_of(spec, case)
+    if rule := call.unspecified():
+        raise ValueError(f"{spec.op} leaves open what happens where `{rule}`")
+    broken = broken_rules(spec, case)
+    if case.check == "reject":
+        if not broken:
+            raise ValueError(f"a reject case must be invalid, and this is a valid call of {spec.op}")
+        return
+    if broken:
+        raise ValueError(f"not a valid call of {spec.op}: {next(iter(broken.values()))}")
+    if case.inplace and not fits_in_place(spec, call):
+        raise ValueError(f"{spec.op} has no in-place form for these shapes")
+    if case.check == "grad" and not (
+        spec.backward and set(case.differentiable) >= set(case.wanted_gradients) > set()
+    ):
+        raise ValueError(f"{spec.op} has no gradient for these inputs")
+    shapes = call.output_shapes()
+    for key, array in case.upstream.items():
+        if array.shape != shapes.get(key):
+            raise ValueError(
+                f"the upstream gradient of {key} must have the shape {list(shapes.get(key, ()))}"
+            )

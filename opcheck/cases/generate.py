@@ -1,0 +1,208 @@
+"""Turns plans into cases. The same spec, support and seed always give the same cases."""
+
+import ast
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from opcheck import dtypes
+from opcheck.arrays import Array, cast
+from opcheck.cases import layouts
+from opcheck.cases.case import Case, aligned_inputs, call_of, fits_in_place, gradient_name
+from opcheck.cases.drawing import Dice, Drawer
+from opcheck.cases.strata import Plan, Strata
+from opcheck.cases.support import Support
+from opcheck.cases.values import Draw, draw_values, special_values, within
+from opcheck.errors import UsageError
+from opcheck.spec.expression import Expression, Scope
+from opcheck.spec.model import Spec, base_name
+from opcheck.spec.rules import MISFITS, Call, evaluate
+from opcheck.spec.shape_functions import Shape
+from opcheck.spec.value_functions import VALUE_FUNCTIONS
+
+FEWEST_CASES = {"forward": 100, "grad": 40}
+_MOST_ELEMENTS = 200_000
+_ATTEMPTS = 20
+
+Drawn = tuple[dict[str, Shape], dict[str, Any]]
+
+
+class Generator:
+    def __init__(self, spec: Spec, support: Support, check: str, dtype: str, seed: int) -> None:
+        self.spec, self.support, self.check, self.dtype = spec, support, check, dtype
+        self.dice = Dice(f"{seed} {spec.op} {check} {dtype}")
+        self.rng = np.random.default_rng(self.dice.random.getrandbits(64))
+        self.strata = Strata(spec, support, check, dtype)
+        self._previous: Drawn | None = None
+        self._refusals: Counter[str] = Counter()
+
+    def cases(self, count: int | None = None) -> Iterator[Case]:
+        """Without a count, one pass through every stratum. A small count takes from each stratum in turn."""
+        by_stratum = list(self.strata.plans().values())
+        plans = [plan for stratum in by_stratum for plan in stratum]
+        if count is not None and count < len(plans):
+            plans = [plan for turn in itertools.zip_longest(*by_stratum) for plan in turn if plan]
+        made = 0
+        for case in filter(None, map(self.case, plans)):
+            yield case
+            if (made := made + 1) == count:
+                return
+        fillers = map(self.strata.filler, itertools.count())
+        more = fillers if count is None else itertools.chain(*[plans] * (count // max(made, 1)), fillers)
+        misses = 0
+        while made < (count or FEWEST_CASES[self.check]) and misses < 200:
+            if extra := self.case(next(more)):
+                made, misses = made + 1, 0
+                yield extra
+            else:
+                misses += 1
+        if not made:
+            causes = [cause for cause, _ in self._refusals.most_common(1)]
+            raise UsageError(
+                f"{self.spec.origin}: no valid call of {self.spec.op} could be drawn: {''.join(causes)}. "
+                "Give `inputs` patterns and `draw` rules that meet it"
+            )
+
+    def case(self, plan: Plan) -> Case | None:
+        """None where the op has no such case, as a matrix op has no 0-d one."""
+        inplace = self.check != "grad" and (plan.inplace or self.support.forward is None)
+        drawn = self._previous if plan.repeats_shapes else self._draw_call(plan, inplace)
+        if drawn is None:
+            return None
+        shapes, attrs = self._previous = drawn
+        inputs = self._inputs(plan, shapes, attrs)
+        case = Case(self.spec.op, self.check, inputs, attrs, inplace=inplace)
+        data = [key for key in inputs if base_name(key) in self.spec.data_inputs]
+        chosen = data[plan.operand % len(data)]
+        if plan.recipes == ("kinks",):
+            self._plant_kinks(case)
+        if plan.scalar is not None:
+            case = replace(case, inputs=inputs | {chosen: np.asarray(plan.scalar)}, scalars=(chosen,))
+        if plan.shared and len(data) > 1:
+            if shapes[data[0]] != shapes[data[1]] or any(self.spec.input(key).range for key in data[:2]):
+                return None
+            case = replace(case, inputs=inputs | {data[1]: inputs[data[0]]}, shared=tuple(data[:2]))
+        if self.check == "grad":
+            case = replace(self.with_upstream(case), wrt=(chosen,) if plan.alone else ())
+        return self._laid_out(case, plan) if plan.layout else case
+
+    def with_upstream(self, case: Case) -> Case:
+        output_dtypes = self.support.result_dtypes(self.spec, case)
+        upstream = {
+            key: draw_values("upstream", Draw(self.rng, dtype, math.prod(shape), 0)).reshape(shape)
+            for key, shape in call_of(self.spec, case).output_shapes().items()
+            if (dtype := output_dtypes[base_name(key)]) in dtypes.INEXACT
+            and not self.spec.output(key).auxiliary
+        }
+        return replace(case, upstream=upstream | case.upstream)
+
+    def _draw_call(self, plan: Plan, inplace: bool) -> Drawn | None:
+        form = self.support.form(self.check, inplace)
+        assert form is not None
+        for _ in range(_ATTEMPTS):
+            try:
+                shapes, attrs = Drawer(self.spec, form, self.dtype, plan.style, self.dice).call()
+            except MISFITS:
+                continue
+            if refusal := self._refusal(Call(self.spec, shapes, attrs), shapes, inplace):
+                self._refusals[refusal] += 1
+            else:
+                return shapes, attrs
+        return None
+
+    def _refusal(self, call: Call, shapes: dict[str, Shape], inplace: bool) -> str | None:
+        if rule := call.unspecified():
+            return f"`{rule}` is unspecified"
+        if broken := call.broken_rules():
+            return next(iter(broken.values()))
+        if sum(map(math.prod, (*shapes.values(), *call.output_shapes().values()))) > _MOST_ELEMENTS:
+            return f"its tensors hold over {_MOST_ELEMENTS} elements"
+        for key, shape in shapes.items():
+            bounds = call.value_range(key)
+            if bounds and bounds[0] > bounds[1] and 0 not in shape:
+                return f"the range of {key} is empty"
+        return "the output does not fit in place" if inplace and not fits_in_place(self.spec, call) else None
+
+    def _inputs(self, plan: Plan, shapes: dict[str, Shape], attrs: dict[str, Any]) -> dict[str, Array]:
+        common = self.dice.random.random()
+        data = [key for key in shapes if base_name(key) in self.spec.data_inputs]
+        inputs = {}
+        for key, shape in shapes.items():
+            tensor = self.spec.input(key)
+            operand = data.index(key) if key in data else -1
+            dtype = self.dice.deal(key, tensor.dtypes) if tensor.dtypes else self.dtype
+            draw = Draw(self.rng, (operand == 1 and plan.other_dtype) or dtype, math.prod(shape), common)
+            recipe = plan.recipes[operand % len(plan.recipes)] if key in data else "ordinary"
+            values = self._values(recipe, draw, operand)
+            if plan.planted is not None and operand == plan.operand and values.size:
+                self._plant(values, plan)
+            if tensor.range and values.size:
+                bounds = Call(self.spec, shapes, attrs).value_range(key)
+                assert bounds is not None
+                values = within(values, *bounds, draw)
+            inputs[key] = values.reshape(shape)
+        return inputs
+
+    def _values(self, recipe: str, draw: Draw, operand: int) -> Array:
+        if recipe == "pairs":
+            specials = special_values(draw.dtype)
+            if len(specials) ** len(self.spec.data_inputs) > draw.size:
+                return draw.pick(specials)
+            return specials[np.arange(draw.size) // len(specials) ** operand % len(specials)]
+        if recipe == "kinks":
+            # Distinct to begin with, so that the only ties are the planted ones.
+            return cast(
+                (self.rng.permutation(draw.size) - draw.size // 2 + operand / 4) / 2 + 0.125, draw.dtype
+            )
+        return draw_values(recipe, draw)
+
+    def _plant(self, values: Array, plan: Plan) -> None:
+        places: dict[str, Any] = {"first": 0, "middle": values.size // 2, "last": -1, "all": slice(None)}
+        for place in plan.places:
+            part = values
+            if np.iscomplexobj(values) and plan.planted != 0:
+                part = self.dice.deal("part", (values.real, values.imag))
+            part[places[place]] = plan.planted
+
+    def _plant_kinks(self, case: Case) -> None:
+        """For `x == ...`, sets some of x to the right side; for `ties(x)`, copies some of x to other places."""
+        inputs = aligned_inputs(self.spec, case)
+        scope = Scope(VALUE_FUNCTIONS, self.spec.defaults | case.attrs | inputs)
+        for kink in self.spec.kinks:
+            match kink.tree:
+                case ast.Compare(left=ast.Name(id=name), ops=[ast.Eq()], comparators=[side]) if (
+                    name in inputs
+                ):
+                    right = Expression(ast.unparse(side), kink.origin)
+                    if not right.names <= scope.keys() or not inputs[name].size:
+                        continue
+                    target, source = inputs[name].reshape(-1), np.asarray(evaluate(right, scope))
+                    own, there = np.broadcast_arrays(
+                        np.arange(target.size).reshape(inputs[name].shape), source
+                    )
+                    spots = self.rng.permutation(own.size)[: own.size // (1 + len(self.spec.kinks)) + 1]
+                    target[own.ravel()[spots]] = there.ravel()[spots]
+                case ast.Call(func=ast.Name(id="ties"), args=[ast.Name(id=name)]) if name in inputs:
+                    if inputs[name].ndim:
+                        axis = self.dice.between(0, inputs[name].ndim - 1)
+                        rows = np.moveaxis(inputs[name], axis, 0)
+                        order = self.rng.permutation(len(rows))
+                        pairs = len(rows) // 2
+                        rows[order[:pairs]] = rows[order[pairs : 2 * pairs]]
+
+    def _laid_out(self, case: Case, plan: Plan) -> Case:
+        assert plan.layout is not None
+        keys = [*case.inputs, *case.upstream]
+        inputs, upstream, chosen = dict(case.inputs), dict(case.upstream), {}
+        for key in keys if plan.operand < 0 else [keys[plan.operand % len(keys)]]:
+            holder = inputs if key in inputs else upstream
+            overlaps_itself = case.inplace and key == self.spec.inplace and plan.layout == "broadcast"
+            if layouts.applies(plan.layout, holder[key].shape) and not overlaps_itself:
+                holder[key] = layouts.conform(holder[key], plan.layout)
+                chosen[key if holder is inputs else gradient_name(key)] = plan.layout
+        return replace(case, inputs=inputs, upstream=upstream, layouts=chosen)

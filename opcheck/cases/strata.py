@@ -1,0 +1,311 @@
+"""The kinds of input that find faults, as a list of plans that every seed goes through."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from opcheck import dtypes
+from opcheck.cases.drawing import Style, candidates
+from opcheck.cases.support import Support
+from opcheck.cases.values import edge_values, has_recipe, python_numbers, special_values
+from opcheck.spec.model import Spec
+
+BLOCK_EDGES = (65, 257, 1025, 4097)
+MAGNITUDES = (
+    *("log-uniform", "huge", "tiny", "root-huge", "root-tiny", "shares", "root-shares", "large", "small"),
+    *(
+        "thresholds",
+        "spread",
+        "offset",
+        "negative-offset",
+        "moderate",
+        "near-one",
+        "quotients",
+        "decimal",
+        "unit",
+    ),
+)
+GRADIENT_MAGNITUDES = ("wide", "large", "small", "spread", "offset", "moderate", "near-one", "unit")
+TIES = ("whole", "neighbours", "offset-ties", "sparse", "constant")
+
+
+@dataclass(frozen=True)
+class Plan:
+    style: Style
+    # A recipe, "pairs" for every pairing of special values, or "kinks". Several go to the operands in turn.
+    recipes: tuple[str, ...] = ("ordinary",)
+    planted: Any = None  # a value that is put into the chosen operand
+    places: tuple[str, ...] = ("first", "middle", "last")
+    operand: int = 0
+    layout: str | None = None  # of the chosen operand; of all of them for operand -1
+    scalar: Any = None  # the chosen operand is this Python number
+    other_dtype: str | None = None  # of the second operand
+    shared: bool = False
+    inplace: bool = False
+    alone: bool = False  # only the chosen operand's gradient is asked for
+    repeats_shapes: bool = False  # of the case before
+
+
+def _vector(length: int, **options: Any) -> Style:
+    return Style(rank=1, pinned={0: length}, **options)
+
+
+class Strata:
+    def __init__(self, spec: Spec, support: Support, check: str, dtype: str) -> None:
+        self.spec, self.support, self.dtype = spec, support, dtype
+        self.gradient = check == "grad"
+        self.form = support.form(check, inplace=False) or support.inplace
+        self.operands = range(len(spec.data_inputs))
+        patterns = [tensor.shape for tensor in spec.inputs if tensor.shape]
+        self.broadcasts = bool(spec.broadcast) or any("broadcastable" in p.functions for p in patterns)
+        # How many lengths of a call are worth pinning one by one.
+        self.ordinals = range(3 if patterns else 2)
+
+    def plans(self) -> dict[str, list[Plan]]:
+        """By stratum. The plainest cases come first, so that the first failure is easy to read."""
+        makers: dict[str, Callable[[], Iterator[Plan]]] = {
+            "plain": self._plain,
+            "special values": self._special_values,
+            "shapes": self._shapes,
+            "broadcasting": self._broadcasting,
+            "ties and zeros": self._ties,
+            "magnitudes": self._magnitudes,
+            "attributes": self._attributes,
+            "layouts": self._layouts,
+            "vector paths": self._vector_paths,
+            "long axes": self._long_axes,
+            "call forms": self._call_forms,
+        }
+        return {name: list(make()) for name, make in makers.items()}
+
+    def filler(self, number: int) -> Plan:
+        recipes = self._usable(("ordinary", "positive", "whole", "moderate"))
+        span = (1, 4) if self.gradient else (1, 7)
+        return Plan(Style(span=span, relation="random"), (recipes[number % len(recipes)],))
+
+    def _usable(self, recipes: tuple[str, ...]) -> list[str]:
+        return [recipe for recipe in recipes if has_recipe(recipe, self.dtype)]
+
+    def _roomy(self, **options: Any) -> Style:
+        """Many elements where they are cheap; where each output mixes many inputs, a few short rows."""
+        if self.spec.elementwise:
+            return _vector(331, **options)
+        return Style(rank=2, span=(2, 5) if self.gradient else (3, 9), **options)
+
+    def _plain(self) -> Iterator[Plan]:
+        yield Plan(Style(rank=2, defaults=True))
+        yield Plan(Style(rank=2), repeats_shapes=True)
+        yield Plan(Style(rank=2), ("positive",))
+        yield Plan(self._roomy())
+        yield Plan(self._roomy(), ("positive", "ordinary"), repeats_shapes=True)
+
+    def _special_values(self) -> Iterator[Plan]:
+        if self.gradient:
+            # A selection has a plain gradient beside an infinite operand.
+            if self.spec.elementwise and self.spec.is_exact and self.dtype in dtypes.FLOATS:
+                for operand, value in itertools.product(self.operands, edge_values(self.dtype)[1:3]):
+                    yield Plan(_vector(5), planted=value, operand=operand)
+            return
+        if not self.spec.elementwise:
+            for value, place in itertools.product(edge_values(self.dtype), ("first", "middle", "last")):
+                for operand in self.operands:
+                    style = Style(rank=1 + (place == "middle"), span=(3, 6))
+                    yield Plan(style, planted=value, places=(place,), operand=operand)
+            for value in edge_values(self.dtype):
+                yield Plan(Style(rank=2), planted=value, places=("all",))
+            yield from (Plan(Style(rank=rank), ("specials",)) for rank in (1, 2, 2, 3))
+            return
+        count = len(special_values(self.dtype))
+        for defaults in (True, False, False) if self.spec.attrs else (True,):
+            yield Plan(_vector(min(count ** len(self.operands), 20_000), defaults=defaults), ("pairs",))
+        if self.broadcasts:
+            yield Plan(Style(rank=2, span=(count, count), relation="outer"), ("survey",))
+            for operand, value in itertools.product(self.operands, edge_values(self.dtype)):
+                style = _vector(2 * count, relation=("scalar", "single")[operand % 2], operand=operand)
+                yield Plan(style, ("survey",), planted=value, operand=operand)
+
+    def _shapes(self) -> Iterator[Plan]:
+        yield Plan(Style(rank=0))
+        yield Plan(Style(rank=0), ("positive",))
+        for rank in (1, 2, 3):
+            yield Plan(Style(rank=rank, span=(1, 1)))
+            for ordinal in range(max(rank, len(self.ordinals) * (rank > 1))):
+                yield Plan(Style(rank=rank, span=(2, 3), pinned={ordinal: 0}))
+                if rank > 1:
+                    yield Plan(Style(rank=rank, span=(2, 3), pinned={ordinal: 1}))
+        for rank in (3, 4, 5, 5):
+            yield Plan(Style(rank=rank, span=(2, 2) if self.gradient and rank > 3 else (2, 3)))
+        for first, second in ((7, 2), (2, 7), (3, 3), (11, 3), (3, 11)):
+            yield Plan(Style(rank=2, pinned={0: first, 1: second}))
+
+    def _broadcasting(self) -> Iterator[Plan]:
+        if not self.broadcasts:
+            return
+        rank = 3 if self.spec.elementwise else 4
+        assert self.form is not None
+        placed = self.spec.axis_attr in self.form.arguments
+        for operand in self.operands:
+            if placed:
+                # With equal lengths a kernel that ignores the axis still runs, and is wrong.
+                for style in (
+                    {"rank": 2, "span": (3, 3)},
+                    {"rank": 3},
+                    {"rank": 3, "span": (2, 2)},
+                    {"rank": 4},
+                ):
+                    yield Plan(Style(relation="placed", operand=operand, **style))  # type: ignore[arg-type]
+                recipes = ("kinks",) if self.gradient else ("specials",)
+                yield Plan(Style(rank=2, span=(9, 12), relation="placed", operand=operand), recipes)
+            for relation in ("lower", "ones", "ones", "ones", "scalar", "single"):
+                yield Plan(Style(rank=rank, span=(2, 3), relation=relation, operand=operand), self._safe())
+            for ordinal, relation in ((0, "lower"), (1, "lower"), (0, "single"), (1, "ones")):
+                yield Plan(Style(rank=rank - 1, pinned={ordinal: 0}, relation=relation, operand=operand))
+        yield Plan(Style(rank=rank, span=(2, 3), relation="outer"), self._safe())
+        yield Plan(Style(rank=5, span=(2, 3), relation="outer"), self._safe())
+        yield from (Plan(Style(rank=rank, span=(2, 3), relation="random")) for _ in range(4))
+
+    def _safe(self) -> tuple[str, ...]:
+        """Values inside most ops' domains: one NaN in a broadcast sum would leave all of it unjudged."""
+        return ("positive",) if self.gradient else ("ordinary",)
+
+    def _ties(self) -> Iterator[Plan]:
+        for recipe in self._usable(TIES):
+            yield Plan(self._roomy(), (recipe,))
+            yield Plan(Style(span=(2, 4), relation="random"), (recipe,))
+        for operand in self.operands:
+            yield Plan(
+                Style(rank=1, span=(3, 6)), ("positive",), planted=0, places=("middle",), operand=operand
+            )
+        if self.gradient and self.spec.kinks:
+            yield from (Plan(_vector(length), ("kinks",)) for length in (1, 2, 4, 8, 33))
+            for relation, operand in itertools.product(("same", "lower", "single"), (0, 1)):
+                yield Plan(Style(rank=2, span=(2, 4), relation=relation, operand=operand), ("kinks",))
+
+    def _magnitudes(self) -> Iterator[Plan]:
+        recipes = self._usable(GRADIENT_MAGNITUDES if self.gradient else MAGNITUDES)
+        if self.gradient and not self.spec.elementwise:
+            recipes.remove(
+                "wide"
+            )  # beside a huge term, a small one's slope drowns in the rounding of the sum
+        for recipe in recipes:
+            yield from (Plan(self._roomy(), (recipe,)) for _ in range(1 if self.spec.elementwise else 2))
+        if len(self.operands) > 1:
+            for recipe in self._usable(("wide", "spread") if self.gradient else ("log-uniform", "moderate")):
+                if recipe in recipes:
+                    yield Plan(self._roomy(), (recipe, "ordinary"))
+                    yield Plan(self._roomy(), ("ordinary", recipe))
+            if not self.gradient:
+                yield Plan(self._roomy(), ("near-one", "quotients"))
+                yield Plan(self._roomy(), ("quotients", "whole"))
+        if self.broadcasts and self.spec.elementwise and not self.gradient:
+            for recipe, operand in itertools.product(self._usable(("huge", "tiny")), self.operands):
+                yield Plan(_vector(33, relation="single", operand=operand), (recipe,))
+
+    def _attributes(self) -> Iterator[Plan]:
+        assert self.form is not None
+        varied = [
+            a for a in self.spec.attrs if a.name in self.form.arguments and a.name != self.spec.axis_attr
+        ]
+        for attr in varied:
+            for value in candidates(attr, self.dtype):
+                pin = {attr.name: value}
+                if self.spec.elementwise:
+                    yield Plan(_vector(99, attrs=pin), ("sparse" if self.gradient else "survey",))
+                elif attr.kind == "int":
+                    for pinned in ({0: 6, 1: 3}, {0: 3, 1: 6}):
+                        yield Plan(Style(rank=2, pinned=pinned, attrs=pin))
+                else:
+                    yield Plan(Style(span=(2, 4), attrs=pin))
+        if varied:
+            yield from (Plan(Style(rank=rank, span=(2, 3), defaults=True)) for rank in (1, 3))
+            yield from (Plan(Style(span=(2, 4))) for _ in range(16))
+
+    def _layouts(self) -> Iterator[Plan]:
+        tensors = range(len(self.spec.inputs) + self.gradient)  # the last one is the upstream gradient
+        for layout in self.support.layouts:
+            rank = 3 if layout == "permuted" else 2
+            for operand in tensors:
+                yield Plan(Style(rank=rank, span=(2, 4)), self._safe(), layout=layout, operand=operand)
+            style = Style(rank=rank, span=(2, 4), pinned={rank - 1: 17}, relation="random")
+            yield Plan(style, self._safe(), layout=layout, operand=-1)
+        if len(self.operands) > 1 and not self.gradient:
+            yield Plan(Style(rank=2, span=(3, 3)), shared=True)
+            yield Plan(_vector(33), ("specials",), shared=True)
+
+    def _vector_paths(self) -> Iterator[Plan]:
+        for length in (7, 8, 16, 31, 33, 64):
+            yield Plan(_vector(length), self._safe())
+            if self.spec.elementwise and not self.gradient:
+                yield Plan(_vector(length), ("specials",))
+        if self.gradient:
+            return
+        for value, operand in itertools.product(edge_values(self.dtype), self.operands):
+            if self.spec.elementwise:
+                yield Plan(_vector(1), planted=value, operand=operand)
+                yield Plan(_vector(33), planted=value, operand=operand)
+            elif operand == 0:
+                yield Plan(_vector(33), planted=value, places=("first",))
+                yield Plan(_vector(33), planted=value, places=("last",))
+
+    def _long_axes(self) -> Iterator[Plan]:
+        if self.spec.elementwise:
+            for length in BLOCK_EDGES:
+                yield Plan(_vector(length), self._safe())
+                if not self.gradient:
+                    yield Plan(_vector(length), ("specials",))
+            yield Plan(Style(rank=2, pinned={0: 67, 1: 35}), self._safe())
+            for operand, ordinal in itertools.product(self.operands if self.broadcasts else (), (0, 1)):
+                relation = "ones" if ordinal else "lower"
+                style = Style(rank=2, span=(3, 3), pinned={ordinal: 1025}, relation=relation, operand=operand)
+                yield Plan(style, self._safe())
+            if not self.gradient:
+                yield Plan(_vector(2**16 + 1), ("positive",))
+            return
+        for length in BLOCK_EDGES[::2] if self.gradient else (*BLOCK_EDGES, 13, 100, 128, 1000):
+            yield Plan(_vector(length))
+            yield from (
+                Plan(Style(rank=2, span=(2, 3), pinned={ordinal: length})) for ordinal in self.ordinals
+            )
+        yield from (Plan(Style(rank=2, span=(17, 40) if self.gradient else (33, 70))) for _ in range(2))
+        if self.gradient:
+            return
+        for recipe in self._usable(("constant", "positive", "offset", "spread", "shares", "root-shares")):
+            yield Plan(_vector(4097, defaults=True), (recipe,))
+            for ordinal in self.ordinals:
+                yield Plan(Style(rank=2, span=(2, 2), pinned={ordinal: 4097}), (recipe,))
+
+    def _call_forms(self) -> Iterator[Plan]:
+        support, wide = self.support, "sparse" if self.gradient else "survey"
+        if self.gradient and support.partial_gradients and len(self.operands) > 1:
+            for operand, relation in itertools.product(self.operands, ("same", "lower", "random")):
+                style = Style(rank=3, span=(2, 3), relation=relation, operand=1)
+                yield Plan(style, ("positive",), alone=True, operand=operand)
+        if support.inplace and support.forward and not self.gradient:
+            yield from self._in_place()
+        for name in support.scalar_operands:
+            operand = self.spec.data_inputs.index(name)
+            numbers: list[Any] = list(python_numbers(self.dtype))
+            numbers += [2, 3, 0] if self.dtype in dtypes.INEXACT else []
+            numbers += [0.5, 2.5] if (self.dtype, "float") in support.promotions else []
+            for number in numbers:
+                style = _vector(2 * len(special_values(self.dtype)) + 1, relation="scalar", operand=operand)
+                yield Plan(style, (wide,), scalar=number, operand=operand)
+        for first, other in support.promotions:
+            if first == self.dtype and other in dtypes.ALL:
+                yield Plan(Style(rank=2, relation="lower", operand=1), self._safe(), other_dtype=other)
+                yield Plan(_vector(33), self._safe(), other_dtype=other)
+
+    def _in_place(self) -> Iterator[Plan]:
+        for rank in (0, 1, 2, 2, 3, 3):
+            yield Plan(Style(rank=rank, relation="lower" if rank == 3 else "same", operand=1), inplace=True)
+        yield Plan(Style(rank=2, pinned={0: 0}), inplace=True)
+        yield Plan(Style(rank=2, pinned={0: 7, 1: 3}), inplace=True)
+        yield Plan(Style(rank=2, relation="placed", operand=1), inplace=True)
+        yield Plan(self._roomy(), ("specials",), inplace=True)
+        yield Plan(self._roomy(), ("log-uniform",), inplace=True)
+        yield Plan(_vector(1025), inplace=True)
+        for layout in self.support.layouts:
+            yield Plan(Style(rank=3 if layout == "permuted" else 2), layout=layout, inplace=True)
+        if len(self.operands) > 1 and self.spec.elementwise:
+            yield Plan(_vector(33), shared=True, inplace=True)

@@ -1,0 +1,113 @@
+"""What an implementation of one op takes. Generation aims at it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from opcheck import dtypes
+from opcheck.arrays import cast, dtype_name
+from opcheck.cases.case import Case, call_of, data_keys, fits_in_place
+from opcheck.cases.layouts import LAYOUTS
+from opcheck.dtypes import ALL as ALL_DTYPES
+from opcheck.spec.model import Spec, base_name
+from opcheck.spec.rules import output_dtype
+
+
+@dataclass(frozen=True)
+class Form:
+    """One way to call an op: the attributes and optional inputs that it takes."""
+
+    arguments: frozenset[str]
+
+    @staticmethod
+    def complete(spec: Spec) -> "Form":
+        return Form(frozenset(argument.name for argument in (*spec.inputs, *spec.attrs)))
+
+    def without(self, *names: str | None) -> "Form":
+        return replace(self, arguments=self.arguments.difference(names))
+
+    def lacks(self, spec: Spec, case: Case) -> list[str]:
+        """What the case sets and this form cannot be given."""
+        changed = [name for name, value in case.attrs.items() if value != spec.defaults.get(name)]
+        optional = [base_name(key) for key in case.inputs if spec.input(key).optional]
+        return [name for name in changed + optional if name not in self.arguments]
+
+
+@dataclass(frozen=True)
+class Support:
+    forward: Form | None = None
+    inplace: Form | None = None
+    gradient: Form | None = None
+    dtypes: tuple[str, ...] = ALL_DTYPES
+    layouts: tuple[str, ...] = LAYOUTS
+    validates: bool = False  # invalid input must be refused
+    partial_gradients: bool = False  # one input's gradient can be asked for alone
+    scalar_operands: tuple[str, ...] = ()  # inputs that may be Python numbers
+    # (dtype, the other operand's dtype or "int", "float", "complex" for a Python number) to the dtype computed in
+    promotions: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    output_dtypes: Mapping[str, str] = field(default_factory=dict)  # where the framework has its own rule
+
+    def form(self, check: str, inplace: bool) -> Form | None:
+        return self.gradient if check == "grad" else self.inplace if inplace else self.forward
+
+    def offers(self, check: str) -> bool:
+        return bool(self.form(check, inplace=False) or self.form(check, inplace=True))
+
+    def adapted(self, spec: Spec, case: Case) -> Case:
+        """A saved case in the nearest call form that this implementation has."""
+        keys = data_keys(spec, case)
+        kinds = [
+            python_type(case, key) if key in case.scalars else dtype_name(case.inputs[key]) for key in keys
+        ]
+        mixed = {kind for kind in kinds if kind in dtypes.ALL}
+        if not set(case.scalars) <= set(self.scalar_operands) or (
+            len(mixed) > 1 and (kinds[0], kinds[1]) not in self.promotions
+        ):
+            dtype = self.compute_dtype(spec, case)
+            case = replace(
+                case, inputs=case.inputs | {k: cast(case.inputs[k], dtype) for k in keys}, scalars=()
+            )
+        result_dtypes = self.result_dtypes(spec, case)
+        fits = (
+            spec.inplace is not None
+            and case.check != "grad"
+            and (case.check == "reject" or fits_in_place(spec, call_of(spec, case)))
+        )
+        return replace(
+            case,
+            layouts={key: layout for key, layout in case.layouts.items() if layout in self.layouts},
+            inplace=fits and self.inplace is not None and (case.inplace or self.forward is None),
+            upstream={key: cast(v, result_dtypes[base_name(key)]) for key, v in case.upstream.items()},
+            after=tuple(self.adapted(spec, earlier) for earlier in case.after),
+        )
+
+    def compute_dtype(self, spec: Spec, case: Case) -> str:
+        """The one dtype to which the data inputs are promoted."""
+        keys = data_keys(spec, case)
+        result, *others = (dtype_name(case.inputs[key]) for key in keys if key not in case.scalars)
+        for other in others:
+            if other != result:
+                result = self.promotions.get((result, other)) or common_dtype(result, other)
+        for key in case.scalars:
+            result = self.promotions.get((result, python_type(case, key)), result)
+        return result
+
+    def result_dtypes(self, spec: Spec, case: Case) -> dict[str, str]:
+        """Each output's dtype, by name."""
+        dtype = self.compute_dtype(spec, case)
+        names = spec.defaults | case.attrs | {base_name(k): dtype_name(v) for k, v in case.inputs.items()}
+        result = {output.name: output_dtype(spec, output, dtype, names) for output in spec.outputs}
+        if dtype in self.output_dtypes:
+            result[spec.outputs[0].name] = self.output_dtypes[dtype]
+        return result
+
+
+def python_type(case: Case, key: str) -> str:
+    return type(case.inputs[key].item()).__name__
+
+
+def common_dtype(first: str, second: str) -> str:
+    """NumPy's promotion, with bfloat16 counted as float32."""
+    names = ("float32" if name == "bfloat16" else name for name in (first, second))
+    return dtypes.canonical(np.result_type(*names).name)

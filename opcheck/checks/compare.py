@@ -1,0 +1,150 @@
+"""Each element against its own budget."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from opcheck import dtypes
+from opcheck.arrays import Array, cast, dtype_name, float_format, number_text, plain
+from opcheck.backends.outcome import POISON_BYTES
+from opcheck.checks.verdict import Fault
+from opcheck.oracle.expected import Expected
+
+Index = tuple[int, ...]
+
+
+def excess(got: Array, expected: Expected) -> Array | None:
+    """Each element's error as a multiple of its budget, and 0 where it is open. None if all bits agree."""
+    if expected.budget is None:
+        if got.dtype == expected.value.dtype and got.tobytes() == expected.value.tobytes():
+            return None
+        ratios = np.where(_same(plain(got), plain(expected.value), expected.zero_sign), 0.0, np.inf)
+    else:
+        ratios = _measured(got, expected)
+    return np.where(expected.open, 0.0, ratios)
+
+
+def _same(got: Array, value: Array, zero_sign: bool) -> Any:
+    if np.iscomplexobj(got) or np.iscomplexobj(value):
+        return _same(got.real, value.real, zero_sign) & _same(got.imag, value.imag, zero_sign)
+    if got.dtype != value.dtype and "f" not in (got.dtype.kind, value.dtype.kind):
+        return got.astype(object) == value.astype(object)
+    equal = got == value
+    if zero_sign:
+        equal = equal & (np.signbit(got) == np.signbit(value))
+    return equal | ((got != got) & (value != value))
+
+
+def _measured(got: Array, expected: Expected) -> Array:
+    value, budget = expected.value, expected.budget
+    assert budget is not None
+    got = plain(got).astype(np.result_type(value, np.complex64) if np.iscomplexobj(got) else value.dtype)
+    error = abs(got - value)
+    if not np.isfinite(error).all():
+        largest = float_format(expected.dtype).largest
+        error = _distance(got.real, value.real, largest)
+        if np.iscomplexobj(got):
+            error = np.hypot(error, _distance(got.imag, value.imag, largest))
+            if not expected.componentwise:
+                error = np.where(~np.isfinite(value) & ~np.isfinite(got), 0, error)
+            # Beside a part that is not finite the modulus gives no budget, so the other part has its own.
+            part = np.where(np.isfinite(value.real), abs(value.real), abs(value.imag))
+            own = (
+                4 * float_format(expected.dtype).eps * part + float_format(expected.dtype).smallest_subnormal
+            )
+            budget = np.where(
+                np.isfinite(value), budget, np.fmax(own, np.where(np.isfinite(budget), budget, 0))
+            )
+    if expected.slack is not None:
+        error = np.maximum(error - expected.slack, 0)
+    ratios = np.asarray(error / budget, np.float64)
+    return np.where(error == 0, 0.0, np.where(np.isnan(ratios), np.inf, ratios))
+
+
+def _distance(got: Array, value: Array, largest: float) -> Array:
+    """NaN and infinity by position; infinity also stands for any number from the largest float up."""
+    to_overflow = np.maximum(largest - value * np.sign(got), 0)
+    distance = np.where(np.isinf(got) & (np.sign(got) == np.sign(value)), to_overflow, abs(got - value))
+    return np.where(np.isnan(got) & np.isnan(value), 0, np.where(np.isnan(distance), np.inf, distance))
+
+
+def fail_ratio(dtype: str) -> float:
+    """Up to this multiple of the budget is a warning."""
+    return 2.0 if dtype in dtypes.HALVES else 16.0
+
+
+def passing_share(ratios: Array | None, expected: Expected) -> float | None:
+    if ratios is None or expected.budget is None:
+        return None
+    return float(ratios.max(initial=0, where=ratios <= 1))
+
+
+def judged_elements(expected: Expected) -> int:
+    return int(expected.value.size - np.count_nonzero(np.broadcast_to(expected.open, expected.value.shape)))
+
+
+def place(subject: str, index: Index) -> str:
+    name, _, member = subject.partition(".")
+    return name + (f"[{member}]" if member else "") + (f"[{', '.join(map(str, index))}]" if index else "")
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    """A tensor with its errors measured."""
+
+    subject: str
+    got: Array
+    expected: Expected
+    ratios: Array
+    # For an elementwise op: an index of the tensor to one of the output, and a mask of the output to one of the tensor.
+    to_element: Callable[[Index], Index] | None = None
+    from_elements: Callable[[Array], Array] | None = None
+    absent: bool = False  # `got` is zeros that stand in for None
+
+    def fault(self, excused: Array | None = None) -> Fault | None:
+        ratios = self.ratios
+        if excused is not None and self.from_elements:
+            ratios = np.where(self.from_elements(excused), 0, ratios)
+        if not ratios.size or ratios.max() <= 1:
+            return None
+        failing = ratios > fail_ratio(self.expected.dtype)
+        index = tuple(
+            map(int, np.unravel_index(np.argmax(failing if failing.any() else ratios), ratios.shape))
+        )
+        kind, message = self._describe(index)
+        return Fault(
+            kind=kind,
+            subject=self.subject,
+            message=message,
+            grade="fail" if failing.any() else "warn",
+            severity=float(ratios[index]),
+            element=self.to_element(index) if self.to_element else None,
+            outside=self.fault if self.from_elements else None,
+            wrong_numbers=True,
+        )
+
+    def _describe(self, index: Index) -> tuple[str, str]:
+        expected, dtype = self.expected, self.expected.dtype
+        got, right = self.got[index], cast(expected.value[index], dtype)[()]
+        where = place(self.subject, index)
+        shown, wanted = number_text(got, dtype_name(self.got)), number_text(right, dtype)
+        raw = np.asarray(got).tobytes()
+        if self.absent:
+            return "value", f"{self.subject} is None, expected {wanted} for {where}"
+        if len(raw) > 1 and any(raw == bytes([poison]) * len(raw) for poison in POISON_BYTES):
+            return "memory", f"{where} was never written, expected {wanted}"
+        message = f"{where} is {shown}, expected {wanted}"
+        if not (np.isfinite(complex(got)) and np.isfinite(complex(right))):
+            return "special", message
+        if complex(got) == complex(right) and expected.zero_sign:
+            return "signed-zero", f"{message} (moved data keeps the sign of a zero)"
+        if expected.slack is not None and expected.slack[index] > 0 and dtype in dtypes.FLOATS:
+            low, high = (
+                number_text(expected.value[index] + side * expected.slack[index], dtype) for side in (-1, 1)
+            )
+            return "value", f"{where} is {shown}, expected a subgradient from {low} to {high}"
+        if expected.budget is None or np.isinf(self.ratios[index]):
+            return "value", f"{message} (exact)"
+        return "value", f"{message} ({self.ratios[index]:.3g} times the budget)"

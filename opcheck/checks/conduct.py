@@ -1,0 +1,53 @@
+"""What is judged of any call, whatever its numbers: how it ended, what it did to memory, and what it returned."""
+
+from collections.abc import Iterator
+
+from opcheck.arrays import Array, dtype_name
+from opcheck.backends.outcome import Ending, Outcome
+from opcheck.checks.compare import place
+from opcheck.checks.verdict import Fault, Verdict
+
+_KINDS = {Ending.CRASH: "crash", Ending.TIMEOUT: "timeout"}
+
+
+def early_verdict(outcome: Outcome) -> Verdict | None:
+    """For a call that returned nothing to compare."""
+    if outcome.ending is Ending.UNSUPPORTED:
+        return Verdict(judged=False, declined=outcome.detail)
+    if outcome.ending is Ending.RAISED:
+        # Exceptions of different types have different causes.
+        return Verdict([Fault("raises", outcome.detail.partition(":")[0], f"raised {outcome.detail}")])
+    if outcome.ending is Ending.MALFORMED:
+        return Verdict(list(incident_faults(outcome)))
+    if outcome.ending in _KINDS:
+        return Verdict([Fault(_KINDS[outcome.ending], "", outcome.detail)])
+    return None
+
+
+def incident_faults(outcome: Outcome) -> Iterator[Fault]:
+    for incident in outcome.incidents:
+        yield Fault(incident.kind, incident.subject, incident.message)
+
+
+def form_faults(subject: str, got: Array, shape: tuple[int, ...], dtype: str) -> Iterator[Fault]:
+    name = place(subject, ())
+    if got.shape != shape:
+        yield Fault("shape", subject, f"{name} has shape {list(got.shape)}, expected {list(shape)}")
+    if dtype_name(got) != dtype:
+        yield Fault("dtype", subject, f"{name} has dtype {dtype_name(got)}, expected {dtype}")
+
+
+def with_repeat(first: Verdict, second: Verdict) -> Verdict:
+    """The verdict on two calls with one input, whose results differ."""
+    wrong_first, wrong_second = ([f for f in v.faults if f.grade == "fail"] for v in (first, second))
+    if not first.faults and not second.faults:
+        first.notes.append("repeated calls differ, each within the budget")
+    elif not wrong_first and not wrong_second:
+        first.faults = first.faults or second.faults
+    elif not wrong_first or not wrong_second:
+        fault = (wrong_first or wrong_second)[0]
+        which = "first" if wrong_first else "second"
+        message = f"of two calls with the same input only the {which} is wrong: {fault.message}"
+        # A result that is sometimes unwritten is better named as unwritten.
+        first.faults = [fault if fault.kind == "memory" else Fault("nondeterminism", fault.subject, message)]
+    return first

@@ -1,0 +1,120 @@
+"""The `forward` check: shape, dtype and values, each judged apart."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from opcheck import dtypes
+from opcheck.arrays import Array, cast, dtype_name, number_text, plain
+from opcheck.backends.outcome import Ending, Outcome
+from opcheck.cases.case import Case
+from opcheck.cases.edits import without_elements
+from opcheck.cases.support import Support
+from opcheck.checks.compare import Mismatch, excess, judged_elements, passing_share, place
+from opcheck.checks.conduct import early_verdict, form_faults, incident_faults, with_repeat
+from opcheck.checks.verdict import Fault, Verdict
+from opcheck.oracle.evaluation import Evaluation, Reference
+from opcheck.oracle.expected import Expected, expected_output, other_readings
+from opcheck.spec.model import base_name, grouped
+
+
+class ForwardCheck:
+    def __init__(
+        self, reference: Reference, support: Support, case: Case, conventions: Collection[str]
+    ) -> None:
+        self._support, self._conventions = support, conventions
+        self.evaluation = Evaluation(reference, support, case)
+        self.expected = self._expectations(self.evaluation)
+
+    def _expectations(self, evaluation: Evaluation) -> dict[str, Expected]:
+        return {key: expected_output(evaluation, key, self._conventions) for key in evaluation.outputs}
+
+    def judge(self, outcome: Outcome) -> Verdict:
+        if outcome.ending is Ending.RAISED and (excused := self.rightly_refused()):
+            return excused
+        if early := early_verdict(outcome):
+            return early
+        verdict = self.judge_outputs(outcome.outputs)
+        if outcome.repeat:
+            verdict = with_repeat(verdict, self.judge(outcome.repeat))
+        verdict.faults.extend(incident_faults(outcome))
+        return verdict
+
+    def rightly_refused(self) -> Verdict | None:
+        """An exception is as good as any value where an integer result is undefined or does not fit."""
+        evaluation, spec = self.evaluation, self.evaluation.spec
+        if spec.may_refuse and evaluation.call.holds(spec.may_refuse):
+            return Verdict(judged=False)
+        first = next(iter(self.expected.values()), None)
+        if (
+            first is None
+            or first.dtype in dtypes.INEXACT
+            or not evaluation.is_integer
+            or not np.any(first.open)
+        ):
+            return None
+        if spec.is_exact:
+            return None
+        undefined = np.broadcast_to(first.open, first.value.shape)
+        retry = without_elements(spec, evaluation.case, undefined) if spec.elementwise else None
+        return Verdict(judged=False, retry=retry)
+
+    def judge_outputs(self, outputs: dict[str, Array]) -> Verdict:
+        evaluation, verdict = self.evaluation, Verdict()
+        for key in sorted(outputs.keys() ^ evaluation.shapes.keys()):
+            if not evaluation.spec.output(key).auxiliary:
+                state = "is one tensor too many" if key in outputs else "is missing"
+                verdict.faults.append(Fault("shape", base_name(key), f"{place(key, ())} {state}"))
+        for key, expected in self.expected.items():
+            if key in outputs:
+                verdict.faults.extend(form_faults(key, outputs[key], expected.value.shape, expected.dtype))
+                if outputs[key].shape == expected.value.shape:
+                    self._judge_values(key, outputs[key], verdict)
+        if evaluation.spec.verify and all(fault.wrong_numbers for fault in verdict.faults):
+            verdict.faults.extend(self._invalid_answers(outputs))
+            verdict.elements += sum(array.size for array in outputs.values())
+        # A case in which every element is left open has shown nothing but a shape.
+        verdict.judged = bool(verdict.elements or verdict.faults or not any(v.size for v in outputs.values()))
+        return verdict
+
+    def _judge_values(self, key: str, got: Array, verdict: Verdict) -> None:
+        expected, evaluation = self.expected[key], self.evaluation
+        if dtype_name(got) != expected.dtype and expected.dtype in dtypes.INEXACT:
+            if np.iscomplexobj(got) and expected.dtype not in dtypes.COMPLEX:
+                return
+            if (
+                dtype_name(got) in dtypes.INEXACT
+                and got.itemsize < np.dtype(cast(0, expected.dtype).dtype).itemsize
+            ):
+                return  # the lost precision is the dtype's fault, and is not reported a second time
+            got = cast(got, expected.dtype)
+        verdict.elements += judged_elements(expected)
+        ratios = excess(got, expected)
+        if ratios is None:
+            return
+        if ratios.max(initial=0) > 1:
+            for reading in other_readings(evaluation, self._conventions):
+                other = self._expectations(Evaluation(evaluation.reference, self._support, reading))[key]
+                alternative = excess(got, other)
+                ratios = np.asarray(np.minimum(ratios, 0 if alternative is None else alternative))
+        verdict.use_budget(passing_share(ratios, expected))
+        mismatch = Mismatch(key, got, expected, ratios)
+        if evaluation.spec.elementwise:
+            mismatch = replace(mismatch, to_element=lambda index: index, from_elements=lambda mask: mask)
+        if fault := mismatch.fault():
+            verdict.faults.append(fault)
+
+    def _invalid_answers(self, outputs: dict[str, Array]) -> Iterator[Fault]:
+        """Where several answers are right, the spec's `verify` function says which are not."""
+        evaluation, spec = self.evaluation, self.evaluation.spec
+        results = grouped({key: plain(array) for key, array in outputs.items()}, spec.outputs)
+        arguments = evaluation.attrs | grouped(evaluation.inputs, spec.inputs) | results
+        for key, wrong, cause in evaluation.reference.violations(arguments):
+            if wrong.any():
+                index = tuple(map(int, np.argwhere(wrong)[0]))
+                shown = number_text(outputs[key][index], dtype_name(outputs[key]))
+                yield Fault(
+                    "value", key, f"{place(key, index)} is {shown}, which {cause}", wrong_numbers=True
+                )
+                return

@@ -1,0 +1,136 @@
+"""The `grad` check: a kernel's gradients against numerical derivatives of the reference."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from opcheck import dtypes
+from opcheck.arrays import Array, dtype_name, number_text, plain, summed_to
+from opcheck.backends.outcome import Ending, Outcome
+from opcheck.cases.case import Case, gradient_name
+from opcheck.cases.support import Support
+from opcheck.checks.compare import Index, Mismatch, excess, fail_ratio, judged_elements, passing_share
+from opcheck.checks.conduct import early_verdict, form_faults, incident_faults, with_repeat
+from opcheck.checks.forward import ForwardCheck
+from opcheck.checks.verdict import Fault, Verdict
+from opcheck.oracle.elementwise_gradients import ElementwiseGradients
+from opcheck.oracle.evaluation import Evaluation, Reference
+from opcheck.oracle.expected import other_readings
+from opcheck.oracle.general_gradients import GeneralGradients
+from opcheck.oracle.gradients import GradientOracle
+
+
+class GradientCheck:
+    def __init__(
+        self, reference: Reference, support: Support, case: Case, conventions: Collection[str]
+    ) -> None:
+        self._case, self._support, self._conventions = case, support, conventions
+        self._forward = ForwardCheck(reference, support, case, conventions)
+        self._evaluation = self._forward.evaluation
+        self._oracle = self._oracle_for(self._evaluation)
+
+    def _oracle_for(self, evaluation: Evaluation) -> GradientOracle:
+        kind = ElementwiseGradients if evaluation.spec.elementwise else GeneralGradients
+        return kind(evaluation, self._forward.expected, self._conventions)
+
+    def judge(self, outcome: Outcome) -> Verdict:
+        if outcome.ending is Ending.RAISED and (excused := self._forward.rightly_refused()):
+            return excused
+        if early := early_verdict(outcome):
+            return early
+        verdict = self._judge_gradients(outcome.gradients)
+        if outcome.outputs:
+            # The derivative is the reference's, so it says little about a kernel that computes something else.
+            for fault in self._forward.judge_outputs(outcome.outputs).faults:
+                if fault.grade == "fail":
+                    verdict.faults.append(_in_forward_pass(fault))
+        if outcome.repeat:
+            verdict = with_repeat(verdict, self.judge(outcome.repeat))
+        verdict.faults.extend(incident_faults(outcome))
+        wanted = self._case.wanted_gradients
+        verdict.judged = bool(
+            verdict.elements or verdict.faults or not all(self._case.inputs[k].size for k in wanted)
+        )
+        return verdict
+
+    def _judge_gradients(self, gradients: dict[str, Array | None]) -> Verdict:
+        verdict, comparable = Verdict(), {}
+        for key in self._case.wanted_gradients:
+            like, returned = self._case.inputs[key], gradients.get(key)
+            got = np.zeros_like(like) if returned is None else returned
+            faults = list(form_faults(gradient_name(key), got, like.shape, dtype_name(like)))
+            verdict.faults.extend(faults)
+            narrowed = dtype_name(got) in dtypes.INEXACT and got.itemsize < like.itemsize
+            if got.shape == like.shape and np.iscomplexobj(got) == np.iscomplexobj(like) and not narrowed:
+                comparable[key] = plain(got)
+                self._judge_values(key, got, returned is None, verdict)
+        if not verdict.faults and len(comparable) == len(self._case.wanted_gradients):
+            verdict.faults.extend(self._tie_faults(comparable, verdict))
+        return verdict
+
+    def _judge_values(self, key: str, got: Array, absent: bool, verdict: Verdict) -> None:
+        found = self._oracle.expected(key, plain(got))
+        expected = found.expected
+        verdict.elements += judged_elements(expected)
+        verdict.attempted += found.attempted
+        verdict.unresolved += found.unresolved
+        ratios = excess(got, expected)
+        assert ratios is not None
+        if ratios.max(initial=0) > 1:
+            suspects = np.where(ratios > 1, ratios, 0)
+            expected = self._oracle.expected(key, plain(got), suspects).expected
+            ratios = np.where(suspects > 0, excess(got, expected), ratios)  # type: ignore[arg-type]
+            for reading in other_readings(self._evaluation, ()) if ratios.max() > 1 else ():
+                oracle = self._oracle_for(Evaluation(self._evaluation.reference, self._support, reading))
+                other = oracle.expected(key, plain(got), suspects).expected
+                ratios = np.asarray(np.minimum(ratios, np.where(suspects > 0, excess(got, other), ratios)))  # type: ignore[arg-type]
+        verdict.use_budget(passing_share(ratios, expected))
+        if fault := self._located(
+            Mismatch(gradient_name(key), got, expected, ratios, absent=absent), key
+        ).fault():
+            verdict.faults.append(fault)
+
+    def _located(self, mismatch: Mismatch, key: str) -> Mismatch:
+        """Relates an input's elements to the output's, on which conditions are evaluated."""
+        if not self._evaluation.spec.elementwise:
+            return mismatch
+        aligned, shape = self._evaluation.inputs[key].shape, next(iter(self._evaluation.shapes.values()))
+
+        def to_element(index: Index) -> Index:
+            flat = np.ravel_multi_index(index, mismatch.got.shape) if index else 0
+            return (0,) * (len(shape) - len(aligned)) + tuple(map(int, np.unravel_index(flat, aligned)))
+
+        def from_elements(mask: Array) -> Array:
+            return summed_to(mask, aligned).reshape(mismatch.got.shape) > 0
+
+        return replace(
+            mismatch, to_element=to_element if 0 not in shape else None, from_elements=from_elements
+        )
+
+    def _tie_faults(self, gradients: dict[str, Array], verdict: Verdict) -> Iterator[Fault]:
+        for tie in self._oracle.ties():
+            shares = np.concatenate(
+                [gradients[key].ravel()[mask.ravel()] for key, mask in tie.members.items()]
+            )
+            total = float(shares.sum(dtype=np.float64))
+            ratio = abs(total - tie.total) / tie.budget
+            verdict.elements += 1
+            if ratio <= 1:
+                continue
+            key = next(iter(tie.members))
+            dtype = dtype_name(self._case.inputs[key])
+            value, got, right = (number_text(number, dtype) for number in (tie.value, total, tie.total))
+            message = (
+                f"the gradients of the {len(shares)} elements tied at {value} sum to {got}, expected {right}"
+            )
+            grade = "warn" if ratio <= fail_ratio(dtype) else "fail"
+            yield Fault("value", "tie", message, grade, ratio, wrong_numbers=True)
+
+
+def _in_forward_pass(fault: Fault) -> Fault:
+    def outside(mask: Array) -> Fault | None:
+        rest = fault.outside(mask) if fault.outside else None
+        return _in_forward_pass(rest) if rest and rest.grade == "fail" else None
+
+    return replace(fault, message=f"in the forward pass, {fault.message}", outside=fault.outside and outside)

@@ -1,0 +1,33 @@
+"""Sends a case and its outcome to the check that it is for."""
+
+from dataclasses import replace
+
+from opcheck.backends.outcome import Ending, Outcome
+from opcheck.cases.case import Case, broken_rules
+from opcheck.cases.support import Support
+from opcheck.checks.conduct import early_verdict
+from opcheck.checks.forward import ForwardCheck
+from opcheck.checks.gradient import GradientCheck
+from opcheck.checks.verdict import Fault, Verdict
+from opcheck.oracle.evaluation import Reference
+from opcheck.spec.model import Spec
+
+
+def judge(reference: Reference, support: Support, case: Case, outcome: Outcome) -> Verdict:
+    if case.check == "reject":
+        return _judge_rejection(reference.spec, case, outcome)
+    check = GradientCheck if case.check == "grad" else ForwardCheck
+    return check(reference, support, case, outcome.conventions).judge(outcome)
+
+
+def _judge_rejection(spec: Spec, case: Case, outcome: Outcome) -> Verdict:
+    if outcome.ending is Ending.RAISED:
+        return Verdict(elements=1)
+    requirement, cause = next(iter(broken_rules(spec, case).items()))
+    if outcome.ending is not Ending.MALFORMED and (early := early_verdict(outcome)):
+        early.faults = [
+            replace(fault, subject=requirement, message=f"{fault.message}, on invalid input: {cause}")
+            for fault in early.faults
+        ]
+        return early
+    return Verdict([Fault("accepts-invalid", requirement, f"no error was raised, although {cause}", "warn")])

@@ -1,0 +1,43 @@
+"""What a check says of one case."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from opcheck.arrays import Array
+from opcheck.cases.case import Case
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: str
+    subject: str  # the output, gradient or input at fault; empty for the call as a whole
+    message: str
+    grade: str = "fail"
+    severity: float = float("inf")  # the error as a multiple of its budget
+    # For a wrong element of an elementwise op: its place in the output, and what is left of the
+    # fault when the places in a mask are excused.
+    element: tuple[int, ...] | None = None
+    outside: Callable[[Array], "Fault | None"] | None = None
+    wrong_numbers: bool = False
+
+    @property
+    def family(self) -> str:
+        """One cause can show as several kinds: the same wrong formula gives a wrong value here and NaN there."""
+        return "numbers" if self.wrong_numbers else self.kind
+
+
+@dataclass
+class Verdict:
+    faults: list[Fault] = field(default_factory=list)
+    judged: bool = True
+    elements: int = 0  # how many values were really compared
+    budget_used: float | None = None
+    attempted: int = 0  # gradient elements
+    unresolved: int = 0
+    declined: str | None = None
+    notes: list[str] = field(default_factory=list)
+    retry: Case | None = None  # the case without the undefined elements for which it was rightly refused
+
+    def use_budget(self, share: float | None) -> None:
+        if share is not None:
+            self.budget_used = max(self.budget_used or 0.0, share)

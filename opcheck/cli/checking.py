@@ -1,0 +1,101 @@
+"""What `run`, `gradcheck` and `replay` do with their flags."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from opcheck.backends.choice import BackendChoice
+from opcheck.cases.files import load_case
+from opcheck.cli.options import DEFAULT_TIMEOUT
+from opcheck.cli.output import write_json
+from opcheck.errors import UsageError
+from opcheck.report.progress import ProgressDisplay
+from opcheck.runner.host import Loaded
+from opcheck.runner.plan import Plan, Selection, misnamed_functions, plan_checks, plan_replay
+from opcheck.runner.processes import available_cores
+from opcheck.runner.session import Session
+from opcheck.runner.unit import Settings
+from opcheck.spec.catalogue import Catalogue
+
+
+@dataclass(frozen=True)
+class Flags:
+    backend: str
+    dtype: tuple[str, ...]
+    specs: tuple[Path, ...]
+    seed: int
+    jobs: int | None
+    timeout: float
+    strict: bool
+    fail_fast: bool
+    shard: tuple[int, int]
+    out_dir: Path
+    json_path: str | None
+    cases: int | None = None
+    no_shrink: bool = False
+
+    def session(self) -> Session:
+        settings = Settings(self.seed, self.cases, self.timeout, not self.no_shrink, self.fail_fast)
+        jobs = self.jobs or available_cores()
+        return Session(BackendChoice.parse(self.backend), settings, jobs, self.shard, self.out_dir / "cases")
+
+    def for_replay(self) -> list[str]:
+        """The flags that a saved case needs to fail again."""
+        flags = [
+            "--backend",
+            self.backend,
+            *(word for folder in self.specs for word in ("--specs", str(folder))),
+        ]
+        return flags + (["--timeout", f"{self.timeout:g}"] if self.timeout != DEFAULT_TIMEOUT else [])
+
+
+def check_ops(check: str, ops: tuple[str, ...], everything: bool, **given: Any) -> int:
+    flags = Flags(**given)
+    if bool(ops) == everything:
+        raise UsageError("give either ops or --all" if ops else "name at least one op, or give --all")
+    session, catalogue = flags.session(), Catalogue(flags.specs)
+    selection = Selection.of(catalogue, ops, everything)
+
+    def make_plan(loaded: Loaded) -> Plan:
+        plan = plan_checks(selection, check, flags.dtype, loaded.defined_names)
+        if everything and loaded.defined_names is not None:
+            plan.notes += misnamed_functions(catalogue, loaded.defined_names)
+            if not plan.units and not plan.notes:
+                plan.notes.append("the file defines no function that is named after an op in these dtypes")
+        return plan
+
+    return _run_and_report(session, make_plan, flags)
+
+
+def replay_cases(files: tuple[Path, ...], **given: Any) -> int:
+    flags = Flags(**given)
+    session, catalogue = flags.session(), Catalogue(flags.specs)
+    plan = plan_replay([load_case(path, catalogue.get) for path in files])
+    plan.units = [unit for unit in plan.units if unit.dtype in flags.dtype]
+    return _run_and_report(replace(session, case_folder=None), lambda loaded: plan, flags)
+
+
+def _run_and_report(session: Session, make_plan: Callable[[Loaded], Plan], flags: Flags) -> int:
+    if flags.json_path and Path(flags.json_path).is_dir():
+        raise UsageError(f"--json {flags.json_path}: it is a folder")
+    progress = ProgressDisplay()
+    try:
+        report = session.run(make_plan, progress)
+    finally:
+        progress.close()
+
+    from opcheck.report.terminal import print_report
+    from opcheck.report.text import Screen
+
+    exit_code = report.exit_code(flags.strict)
+    try:
+        if flags.json_path:
+            write_json(flags.json_path, report.to_json())
+    except UsageError as error:
+        report.notes.append(str(error))
+    print_report(
+        Screen(sys.stderr if flags.json_path == "-" else sys.stdout), report, exit_code, flags.for_replay()
+    )
+    return exit_code

@@ -1,0 +1,93 @@
+"""Flags that several commands share."""
+
+import re
+from collections.abc import Callable
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import click
+
+from opcheck import dtypes
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+DEFAULT_TIMEOUT = 10.0
+
+
+def _dtypes(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    try:
+        words = [word.strip() for value in values for word in value.split(",") if word.strip() or not value]
+        return dtypes.in_order({name for word in words for name in dtypes.expand(word)}) or dtypes.ALL
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def _shard(context: click.Context, option: click.Parameter, value: str | None) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)/(\d+)", "1/1" if value is None else value)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise click.BadParameter(f"'{value}' is not I/N with I from 1 to N")
+    return int(match[1]), int(match[2])
+
+
+def _timeout(context: click.Context, option: click.Parameter, value: float) -> float:
+    if not 0 < value <= 86_400:
+        raise click.BadParameter(f"{value} is not a number of seconds above 0 and up to a day")
+    return value
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    return lambda command: reduce(lambda result, decorate: decorate(result), reversed(decorators), command)
+
+
+specs = click.option(
+    "--specs",
+    metavar="DIR",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="A folder with your own specs and references. Repeatable.",
+)
+json_path = click.option(
+    "--json", "json_path", metavar="PATH", help="Write JSON to PATH; - is standard output."
+)
+
+selecting = _together(
+    click.argument("ops", metavar="OP...", nargs=-1),
+    click.option("--all", "everything", is_flag=True, help="Every op; with a kernel file, every op in it."),
+    click.option(
+        "--cases", metavar="N", type=click.IntRange(1), help="Cases per result. [default: every stratum]"
+    ),
+    click.option("--no-shrink", is_flag=True, help="Report failing cases as they were drawn."),
+)
+
+checking = _together(
+    click.option(
+        "--backend",
+        metavar="NAME|FILE.py",
+        default="numpy",
+        help="numpy (default), paddle, or a kernel file.",
+    ),
+    click.option("--dtype", metavar="LIST", multiple=True, callback=_dtypes, help="Such as float32,int64."),
+    specs,
+    click.option("--seed", metavar="N", type=int, default=0, help="[default: 0]"),
+    click.option(
+        "--jobs", metavar="N", type=click.IntRange(1), help="Workers. [default: the available cores]"
+    ),
+    click.option(
+        "--timeout",
+        metavar="SECONDS",
+        default=DEFAULT_TIMEOUT,
+        callback=_timeout,
+        help=f"Per kernel call; a first call gets ten times as long. [default: {DEFAULT_TIMEOUT:g}]",
+    ),
+    click.option("--strict", is_flag=True, help="A warning fails the run."),
+    click.option("--fail-fast", is_flag=True, help="Stop at the first failure."),
+    click.option("--shard", metavar="I/N", callback=_shard, help="Do the I-th of N parts, counted from 1."),
+    click.option(
+        "--out-dir",
+        metavar="DIR",
+        type=click.Path(path_type=Path),
+        default=".opcheck",
+        help="Where failing cases are saved. [default: .opcheck]",
+    ),
+    json_path,
+)

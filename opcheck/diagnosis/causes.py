@@ -1,0 +1,194 @@
+"""Keeps one finding for each distinct cause within one op, check and dtype."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from opcheck.arrays import Array
+from opcheck.cases.case import Case, call_of
+from opcheck.cases.edits import without_elements
+from opcheck.cases.files import case_to_json
+from opcheck.cases.support import Support
+from opcheck.checks.verdict import Fault
+from opcheck.diagnosis.conditions import Condition
+from opcheck.diagnosis.probing import Probes
+from opcheck.diagnosis.shrink import shrink
+from opcheck.diagnosis.trial import Caller, Trial
+from opcheck.oracle.evaluation import Reference
+from opcheck.results import Finding
+
+MOST_FINDINGS = 5
+_MOST_DIAGNOSES = 12
+_CONFIRMATIONS = 4
+_SHRINK_CALLS, _SHRINK_SECONDS = 400, 20.0
+_PROBE_CALLS, _PROBE_SECONDS = 60, 10.0
+_HISTORY_CALLS, _HISTORY_SECONDS = 24, 10.0
+INTERMITTENT = "intermittent: it does not fail every time, so this is the original case"
+AFTER_EARLIER_CALLS = "it fails only after earlier calls in the same process, which the case holds"
+STOPPING = ("crash", "timeout", "raises")
+
+
+@dataclass
+class Cause:
+    case: Case
+    fault: Fault
+    subjects: set[str]
+    condition: Condition | None  # None where it could not be established
+    remarks: list[str] = field(default_factory=list)
+
+    def concerns(self, fault: Fault) -> bool:
+        as_grave = self.fault.grade == "fail" or fault.grade == "warn"
+        return as_grave and self.fault.family == fault.family and fault.subject in self.subjects
+
+
+class Causes:
+    def __init__(self, kernel: Caller, reference: Reference, support: Support, shrinks: bool) -> None:
+        self._kernel, self._reference, self._support, self._shrinks = kernel, reference, support, shrinks
+        self._spec = reference.spec
+        self._causes: list[Cause] = []
+        self._diagnoses = 0
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._causes) >= MOST_FINDINGS or self._diagnoses >= _MOST_DIAGNOSES
+
+    def findings(self) -> list[Finding]:
+        return [
+            Finding(
+                kind=cause.fault.kind,
+                grade=cause.fault.grade,
+                message=cause.fault.message,
+                case=case_to_json(self._spec, cause.case),
+                condition=str(cause.condition or "") or None,
+                predicate=[test.to_json() for test in (cause.condition or Condition()).tests],
+                subjects=sorted(filter(None, cause.subjects)),
+                remarks=cause.remarks,
+            )
+            for cause in sorted(self._causes, key=lambda cause: cause.fault.grade)
+        ]
+
+    def _covered(self, case: Case, causes: Sequence[Cause]) -> Array:
+        covered = np.zeros((), bool)
+        for cause in causes:
+            if cause.condition is not None:
+                covered = covered | cause.condition.holds(self._spec, case)
+        return np.asarray(covered)
+
+    def unexplained(self, case: Case, fault: Fault) -> Fault | None:
+        """What is left of a fault outside the known causes' conditions."""
+        return self._outside(case, fault, [cause for cause in self._causes if cause.concerns(fault)])
+
+    def _outside(self, case: Case, fault: Fault, causes: Sequence[Cause]) -> Fault | None:
+        covered = self._covered(case, causes)
+        if not covered.any():
+            return fault
+        if fault.outside is None or covered.ndim == 0:
+            return None
+        return fault.outside(covered)
+
+    def runnable(self, case: Case, kinds: Sequence[str] = STOPPING[:2]) -> Case | None:
+        """The case without the elements that are known to stop the kernel; None if nothing is left of it."""
+        causes = [cause for cause in self._causes if cause.fault.kind in kinds]
+        if not causes or case.check == "reject" or not (covered := self._covered(case, causes)).any():
+            return case
+        if covered.all():
+            return None
+        shape = next(iter(call_of(self._spec, case).output_shapes().values()))
+        cleaned = without_elements(self._spec, case, np.broadcast_to(covered, shape))
+        return None if cleaned is None or self._covered(cleaned, causes).any() else cleaned
+
+    def record(self, case: Case, fault: Fault) -> None:
+        """A finding as it was seen, with no search for its condition."""
+        self._causes.append(Cause(case, fault, {fault.subject}, None))
+
+    def diagnose(self, case: Case, fault: Fault, history: Sequence[Case]) -> None:
+        """Explains as much of a fault as there are causes for, up to the caps."""
+        rest = self.unexplained(case, fault)
+        while rest and not self.is_full:
+            self._diagnoses += 1
+            if not self._shrinks:
+                self._add(Cause(case, rest, {rest.subject}, Condition()))
+                return
+            cause = self._explain(case, rest, history)
+            self._add(cause)
+            rest = self.unexplained(case, rest) if cause.condition is not None else None
+
+    def _explain(self, case: Case, fault: Fault, history: Sequence[Case]) -> Cause:
+        trial = Trial(self._kernel, self._reference, self._support, fault, self.unexplained)
+        subjects = {fault.subject}
+        if fault.kind == "nondeterminism":
+            return Cause(case, fault, subjects, Condition(), [INTERMITTENT])
+        repeats = self._repeats(trial, case)
+        if not any(repeats) and (primed := self._after_earlier_calls(trial, case, history)):
+            return Cause(*primed, subjects, None, [AFTER_EARLIER_CALLS])
+        if not all(repeats):
+            return Cause(case, _as_intermittent(fault), subjects, None, [INTERMITTENT])
+        trial.allow(_SHRINK_CALLS, _SHRINK_SECONDS)
+        small, small_fault = shrink(trial, case, fault)
+        stopped_early = trial.is_spent
+        if fault.kind == "timeout" and not self._kernel.slowest:
+            # No call has ever returned, so nothing tells a hang from a slow start.
+            return Cause(case, fault, subjects, Condition())
+        if not all(self._repeats(trial, small, patient=True)):
+            return Cause(
+                case, fault, subjects, None, ["no smaller case failed reliably, so this is the original"]
+            )
+        if fault.wrong_numbers:
+            subjects |= {other.subject for other in trial.faults(small)}
+        trial.allow(_PROBE_CALLS, _PROBE_SECONDS)
+        condition = Condition() if case.check == "reject" else Probes(trial, small, small_fault).condition()
+        remarks = ["shrinking was cut short, so the condition may be too narrow"] if stopped_early else []
+        return Cause(small, small_fault, subjects, condition, remarks)
+
+    def _repeats(self, trial: Trial, case: Case, patient: bool = False) -> list[bool]:
+        """Whether the case fails in a fresh process, and again after that."""
+        costly = trial.target.kind == "timeout" or (
+            trial.target.kind == "crash" and not self._kernel.restarts_cheaply
+        )
+        turns = range(1 if costly else _CONFIRMATIONS)
+        return [trial.fault(case, fresh=turn == 0, patient=patient) is not None for turn in turns]
+
+    def _after_earlier_calls(
+        self, trial: Trial, case: Case, history: Sequence[Case]
+    ) -> tuple[Case, Fault] | None:
+        def attempt(earlier: Sequence[Case]) -> tuple[Case, Fault] | None:
+            primed = replace(case, after=tuple(earlier))
+            fault = trial.fault(primed) if earlier else None
+            return (primed, fault) if fault and all(trial.fault(primed) for _ in range(2)) else None
+
+        trial.allow(_HISTORY_CALLS, _HISTORY_SECONDS)
+        same_shapes = [earlier for earlier in history if earlier.shapes == case.shapes]
+        found = attempt(same_shapes[:1]) or attempt(history[-1:]) or attempt(history)
+        while found and len(earlier := found[0].after) > 1 and not trial.is_spent:
+            fewer = attempt(earlier[len(earlier) // 2 :]) or attempt(earlier[: len(earlier) // 2])
+            if not fewer:
+                break
+            found = fewer
+        return found
+
+    def _add(self, new: Cause) -> None:
+        alike = [
+            c for c in self._causes if c.fault.family == new.fault.family and c.fault.grade == new.fault.grade
+        ]
+        for old in alike:
+            related = bool(old.subjects & new.subjects)
+            if old.condition is None or new.condition is None:
+                if related and old.condition is new.condition:
+                    return
+            elif (wider := old.condition.widened(new.condition)) and (
+                related or (wider.tests and new.fault.wrong_numbers)
+            ):
+                old.condition, old.subjects = wider, old.subjects | new.subjects
+                return
+        # A later, wider condition may explain what looked like a cause of its own.
+        self._causes = [
+            old
+            for old in self._causes
+            if not new.concerns(old.fault) or self._outside(old.case, old.fault, [new])
+        ]
+        self._causes.append(new)
+
+
+def _as_intermittent(fault: Fault) -> Fault:
+    return replace(fault, kind="nondeterminism") if fault.wrong_numbers and fault.kind != "memory" else fault

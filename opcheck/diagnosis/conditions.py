@@ -1,0 +1,230 @@
+"""What triggers a fault: a conjunction of tests from a small closed vocabulary. docs/findings.md lists them."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from opcheck.arrays import Array, cast, dtype_name, plain
+from opcheck.cases.case import Case, call_of, data_keys, elements
+from opcheck.cases.tensor_json import number_to_json
+from opcheck.spec.model import Spec, base_name
+from opcheck.spec.value_functions import ties
+
+LARGEST_PLAIN = 16
+
+
+def size_of(values: Array) -> Array:
+    """|x|, also for the smallest integer, whose absolute value does not fit its dtype."""
+    return np.asarray(abs(values if np.iscomplexobj(values) else values.astype(np.longdouble)))
+
+
+def _is_fraction(values: Array) -> Any:
+    return np.isfinite(values) & ((values != np.rint(values)) | (size_of(values) > LARGEST_PLAIN))
+
+
+def _power(exponent: int) -> Any:
+    return np.ldexp(np.longdouble(1), exponent)
+
+
+# Each test, with how it reads. {name} is its subjects and {value} its parameter.
+_VALUE_TESTS: dict[str, tuple[Callable[[Array, Any], Any], str]] = {
+    "nan": (lambda x, _: np.isnan(x), "{name} is NaN"),
+    "infinite": (lambda x, _: np.isinf(x), "{name} is infinite"),
+    "zero": (lambda x, _: x == 0, "{name} is 0"),
+    "negative-zero": (lambda x, _: (x == 0) & (np.signbit(x.real) | np.signbit(x.imag)), "{name} is -0.0"),
+    "negative": (lambda x, _: x.real < 0, "{name} < 0"),
+    "positive": (lambda x, _: x.real > 0, "{name} > 0"),
+    "equals": (lambda x, value: x == value, "{name} is {value}"),
+    "above": (lambda x, exponent: size_of(x) > _power(exponent), "{size} > 2**{value}"),
+    "below": (lambda x, exponent: size_of(x) < _power(exponent), "{size} < 2**{value}"),
+    "fraction": (lambda x, _: _is_fraction(x), "{name} is not a small whole number"),
+    "imaginary": (lambda x, _: x.imag != 0, "{name} has an imaginary part"),
+    "repeated": (lambda x, _: ties(x), "{name} stands more than once"),
+}
+
+_TENSOR_TESTS: dict[str, tuple[Callable[[Case, str, Any], bool], str]] = {
+    "0-d": (lambda case, key, _: case.inputs[key].ndim == 0, "{name} is 0-d"),
+    "tall": (lambda case, key, _: _aspect(case.inputs[key]) > 0, "{name} has more rows than columns"),
+    "wide": (lambda case, key, _: _aspect(case.inputs[key]) < 0, "{name} has more columns than rows"),
+    "present": (lambda case, key, _: True, "{name} is given"),
+    "scalar": (lambda case, key, _: key in case.scalars, "{name} is a Python number"),
+}
+
+_ATTR_TESTS: dict[str, tuple[Callable[[Any, Any], bool], str]] = {
+    "attr-is": (lambda given, options: any(same_value(given, one) for one in options), "{name} is {value}"),
+    "attr-not": (lambda given, default: not same_value(given, default), "{name} is not {value}"),
+    "attr-negative": (lambda given, _: bool(np.any(np.real(given) < 0)), "{name} < 0"),
+    "attr-positive": (lambda given, _: bool(np.any(np.real(given) > 0)), "{name} > 0"),
+    "attr-empty": (lambda given, _: len(given) == 0, "{name} is empty"),
+    "attr-several": (lambda given, _: len(given) > 1, "{name} has several entries"),
+    "attr-inexact": (
+        lambda given, _: not same_value(as_float32(given), given),
+        "{name} is not exact in float32",
+    ),
+}
+
+_CALL_TESTS: dict[str, tuple[Callable[[Spec, Case, Any], bool], str]] = {
+    "empty": (lambda spec, case, _: any(0 in shape for shape in _shapes(spec, case)), "a tensor is empty"),
+    "broadcast": (lambda spec, case, _: len(set(case.shapes.values())) > 1, "the operands' shapes differ"),
+    "rank": (
+        lambda spec, case, rank: max(map(len, case.shapes.values())) >= rank,
+        "the rank is {value} or more",
+    ),
+    "size": (
+        lambda spec, case, size: largest_size(spec, case) >= size,
+        "a tensor has {value} or more elements",
+    ),
+    "small": (lambda spec, case, size: min(lengths(case), default=1) < size, "a length is under {value}"),
+    "ragged": (
+        lambda spec, case, block: any(length % block for length in lengths(case) or [1]),
+        "a length is no multiple of {value}",
+    ),
+    "inplace": (lambda spec, case, _: case.inplace, "the call is in place"),
+    "shared": (lambda spec, case, _: bool(case.shared), "one tensor is both operands"),
+    "mixed": (lambda spec, case, _: has_mixed_dtypes(spec, case), "the operands' dtypes differ"),
+    "alone": (lambda spec, case, _: bool(case.wrt), "one input's gradient is asked for alone"),
+}
+_WIDER: dict[str, Callable[[Any, Any], Any]] = {
+    "above": min,
+    "below": max,
+    "rank": min,
+    "size": min,
+    "small": max,
+    "ragged": max,
+    "layout": lambda one, other: one if one == other else None,
+    "attr-is": lambda one, other: tuple(dict.fromkeys(one + other)),
+}
+
+
+def same_value(one: Any, other: Any) -> bool:
+    """Equality under which NaN is itself and the two zeros differ."""
+    if isinstance(one, float | complex) or isinstance(other, float | complex):
+        return repr(complex(one)) == repr(complex(other))
+    return bool(one == other)
+
+
+def as_float32(number: Any) -> Any:
+    rounded = cast(number, "complex64" if isinstance(number, complex) else "float32").item()
+    return int(rounded) if isinstance(number, int) else rounded
+
+
+def _aspect(array: Array) -> int:
+    return int(array.shape[-2] - array.shape[-1]) if array.ndim > 1 else 0
+
+
+def _shapes(spec: Spec, case: Case) -> list[tuple[int, ...]]:
+    return [*case.shapes.values(), *call_of(spec, case).output_shapes().values()]
+
+
+def lengths(case: Case) -> list[int]:
+    return [length for shape in case.shapes.values() for length in shape]
+
+
+def largest_size(spec: Spec, case: Case) -> int:
+    return max(map(math.prod, _shapes(spec, case)))
+
+
+def has_mixed_dtypes(spec: Spec, case: Case) -> bool:
+    return len({dtype_name(case.inputs[key]) for key in data_keys(spec, case) if key not in case.scalars}) > 1
+
+
+@dataclass(frozen=True)
+class Test:
+    name: str
+    subjects: tuple[str, ...] = ()  # it holds if it holds for any of them
+    value: Any = None
+    anywhere: bool = False  # a value test of a whole tensor, not of the failing element
+
+    def holds(self, spec: Spec, case: Case) -> Any:
+        """A bool, or for an elementwise op's value test one for each element of the output."""
+        keys = [key for key in case.inputs if base_name(key) in self.subjects]
+        if self.name == "tie":
+            first, second = (elements(spec, case)[key] for key in self.subjects)
+            return np.asarray(first == second)
+        if self.name in _VALUE_TESTS:
+            test = _VALUE_TESTS[self.name][0]
+            if self.anywhere:
+                return any(np.any(test(plain(case.inputs[key]), self.value)) for key in keys)
+            by_element = elements(spec, case)
+            return reduce(
+                np.logical_or, (test(plain(by_element[key]), self.value) for key in keys), np.False_
+            )
+        if self.name == "layout":
+            layouts = [layout for key, layout in case.layouts.items() if base_name(key) in self.subjects]
+            return bool(layouts) if self.value is None else self.value in layouts
+        if self.name in _TENSOR_TESTS:
+            return any(_TENSOR_TESTS[self.name][0](case, key, self.value) for key in keys)
+        if self.name in _ATTR_TESTS:
+            return _ATTR_TESTS[self.name][0]((spec.defaults | case.attrs)[self.subjects[0]], self.value)
+        return _CALL_TESTS[self.name][0](spec, case, self.value)
+
+    def __str__(self) -> str:
+        name = " or ".join(self.subjects)
+        if self.name == "tie":
+            return " == ".join(self.subjects)
+        if self.name == "layout":
+            return (
+                f"{name} is not contiguous" if self.value is None else f"{name} has the {self.value} layout"
+            )
+        size = " or ".join(f"|{subject}|" for subject in self.subjects)
+        if self.anywhere:
+            name, size = f"an element of {name}", f"some {size}"
+        value = " or ".join(map(_text, self.value)) if self.name == "attr-is" else _text(self.value)
+        tables = {**_VALUE_TESTS, **_TENSOR_TESTS, **_ATTR_TESTS, **_CALL_TESTS}
+        return tables[self.name][1].format(name=name, size=size, value=value)
+
+    @property
+    def signature(self) -> tuple[str, ...]:
+        """What stays the same when one cause is seen in another operand or at another threshold."""
+        about = self.subjects if self.name in _ATTR_TESTS or self.name == "tie" else ()
+        return (self.name, str(self.anywhere), "" if self.name in _WIDER else str(self.value), *about)
+
+    def to_json(self) -> dict[str, Any]:
+        value = (
+            list(map(number_to_json, self.value))
+            if isinstance(self.value, tuple)
+            else number_to_json(self.value)
+        )
+        return {"test": self.name, "of": list(self.subjects), "value": value, "anywhere": self.anywhere}
+
+
+def _text(value: Any) -> str:
+    return (
+        str(value).lower()
+        if isinstance(value, bool)
+        else str(list(value) if isinstance(value, tuple) else value)
+    )
+
+
+@dataclass(frozen=True)
+class Condition:
+    tests: tuple[Test, ...] = ()
+
+    def holds(self, spec: Spec, case: Case) -> Array:
+        """0-d where it holds for the whole case or not at all; else by element."""
+        mask: Any = np.True_
+        for test in self.tests:
+            mask = mask & test.holds(spec, case)
+            if not mask.any():
+                return np.zeros((), bool)
+        return np.asarray(mask)
+
+    def widened(self, other: "Condition") -> "Condition | None":
+        """One condition for both, if they differ only in thresholds and in which operand they are about."""
+        theirs = sorted(other.tests, key=lambda test: test.signature)
+        if sorted(test.signature for test in self.tests) != [test.signature for test in theirs]:
+            return None
+        tests = []
+        for test in self.tests:
+            match = theirs.pop([candidate.signature for candidate in theirs].index(test.signature))
+            subjects = tuple(sorted({*test.subjects, *match.subjects}))
+            value = _WIDER[test.name](test.value, match.value) if test.name in _WIDER else test.value
+            tests.append(replace(test, subjects=subjects, value=value))
+        return Condition(tuple(dict.fromkeys(tests)))
+
+    def __str__(self) -> str:
+        return " and ".join(map(str, self.tests))

@@ -1,0 +1,288 @@
+"""Finds a fault's condition. What shrinking could not remove is needed; probes show how far it generalises."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from opcheck import dtypes
+from opcheck.arrays import Array, cast, dtype_name, integer_range, plain
+from opcheck.cases import layouts
+from opcheck.cases.case import Case, case_dtype, data_keys, elements, gradient_name
+from opcheck.cases.drawing import candidates
+from opcheck.cases.edits import resized, with_inputs
+from opcheck.checks.verdict import Fault
+from opcheck.diagnosis import simpler_values as values
+from opcheck.diagnosis.conditions import (
+    LARGEST_PLAIN,
+    Condition,
+    Test,
+    as_float32,
+    has_mixed_dtypes,
+    largest_size,
+    lengths,
+    same_value,
+)
+from opcheck.diagnosis.simpler_calls import along, is_axis, tied_dims
+from opcheck.diagnosis.trial import Trial
+from opcheck.spec.model import Attr, base_name
+
+_BLOCK = 256
+_FEW_ELEMENTS = 9
+
+
+class Probes:
+    def __init__(self, trial: Trial, case: Case, fault: Fault) -> None:
+        self.spec, self.case, self.fault = trial.spec, case, fault
+        self._trial, self._passes = trial, trial.passes
+
+    def condition(self) -> Condition:
+        by_value = [*self._value_tests(), *self._tie_tests()]
+        by_call = [*self._attr_tests(), *self._form_tests(), *self._layout_tests()]
+        tests = [*by_value, *by_call, *self._shape_tests(explained=bool(by_call), by_value=bool(by_value))]
+        # A test that the shrunk case itself does not meet would leave its fault unexplained for ever.
+        return Condition(tuple(dict.fromkeys(t for t in tests if np.any(t.holds(self.spec, self.case)))))
+
+    def _fails(self, case: Case) -> bool:
+        return self._passes(case) is False
+
+    def _with(self, **changed: Array) -> Case:
+        return with_inputs(self.spec, self.case, changed)
+
+    def _value_tests(self) -> list[Test]:
+        spec, case = self.spec, self.case
+        keys = values.free_keys(spec, case)
+        tests = []
+        for key in keys:
+            if not (odd := values.distinct_odd(case.inputs[key])):
+                continue
+            value, anywhere = odd[0], not spec.elementwise
+            if spec.elementwise and self.fault.element is not None:
+                there = elements(spec, case)[key][self.fault.element]
+                value, anywhere = (there, False) if values.oddity(np.asarray(there)) else (value, True)
+            for name, parameter in self._classes(key, value):
+                tests.append(Test(name, (base_name(key),), parameter, anywhere))
+        data = tuple(dict.fromkeys(map(base_name, data_keys(spec, case))))
+        subjects = {test.subjects for test in tests}
+        if any(test.name == "fraction" for test in tests):
+            # Lost precision shows in whichever operand has the digits.
+            return [replace(test, subjects=data) if test.name == "fraction" else test for test in tests]
+        if len(subjects) == 1 and len(keys) == len(data) == 2 and not case.scalars:
+            first, second = (case.inputs[key] for key in keys)
+            swapped = self._with(**{keys[0]: second, keys[1]: first})
+            if first.shape == second.shape and first.dtype == second.dtype and self._fails(swapped):
+                return [replace(test, subjects=data) for test in tests]
+        return tests
+
+    def _classes(self, key: str, value: Any) -> Iterator[tuple[str, Any]]:
+        array = np.asarray(value)
+        number, dtype, oddity = plain(array).item(), dtype_name(array), values.oddity(array)
+
+        def passes_with(other: Any) -> bool:
+            return values.fits(other, dtype) and bool(
+                self._passes(values.substituted(self.spec, self.case, [key], value, other))
+            )
+
+        simple = {values.NAN: "nan", values.ZERO: "zero", values.IMAGINARY: "imaginary"}
+        if int(oddity) in simple:
+            yield simple[int(oddity)], None
+        elif oddity == values.NEGATIVE:
+            is_alone = number == -1 and passes_with(-2)
+            yield (
+                ("negative-zero", None) if number == 0 else ("equals", -1) if is_alone else ("negative", None)
+            )
+        elif (
+            dtype in dtypes.INTEGERS
+            and number in integer_range(dtype)
+            and passes_with(number - int(math.copysign(1, number)))
+        ):
+            yield "equals", number
+        elif oddity == values.FRACTION:
+            yield "fraction", None
+        else:
+            size = max(abs(number.real), abs(number.imag))
+            if oddity == values.INFINITE:
+                yield "infinite", None
+            elif size > 1:
+                yield (
+                    "above",
+                    (size - 1).bit_length() - 1 if isinstance(size, int) else math.ceil(math.log2(size)) - 1,
+                )
+            else:
+                yield "below", math.frexp(abs(number))[1]
+            if dtype not in dtypes.COMPLEX + dtypes.UNSIGNED and self._needs_its_sign(key):
+                yield "negative" if number < 0 else "positive", None
+
+    def _needs_its_sign(self, key: str) -> bool:
+        mirrored = values.negated(self.case.inputs[key])
+        alike = [
+            k for k in values.free_keys(self.spec, self.case) if self.case.inputs[k].dtype == mirrored.dtype
+        ]
+        variants = (
+            {key: mirrored},
+            {other: values.negated(self.case.inputs[other]) for other in alike},
+            {other: resized(mirrored, self.case.inputs[other].shape) for other in alike},
+        )
+        return all(self._passes(self._with(**variant)) for variant in variants)
+
+    def _tie_tests(self) -> Iterator[Test]:
+        spec, case = self.spec, self.case
+        keys = values.free_keys(spec, case)
+        if spec.elementwise:
+            there = elements(spec, case)
+            if len(keys) > 1 and np.any(there[keys[0]] == there[keys[1]]) and there[keys[0]].dtype != bool:
+                apart = [self._with(**{key: _moved(case.inputs[key])}) for key in keys[:2]]
+                if all(map(self._passes, apart)):
+                    yield Test("tie", (keys[0], keys[1]))
+            return
+        for key, array in case.inputs.items():
+            is_plain = spec.input(key).range or not values.oddity(array).any()
+            if (
+                is_plain
+                and array.dtype != bool
+                and len(np.unique(plain(array))) < array.size <= LARGEST_PLAIN
+            ):
+                start = -1 if spec.input(key).range else 0
+                distinct = cast(np.arange(array.size).reshape(array.shape) + start + 1, dtype_name(array))
+                if all(self._passes(self._with(**{key: order})) for order in (distinct, np.flip(distinct))):
+                    yield Test("repeated", (base_name(key),), anywhere=True)
+
+    def _attr_tests(self) -> Iterator[Test]:
+        form = self._trial.support.form(self.case.check, self.case.inplace)
+        for attr in self.spec.attrs:
+            if form and attr.name in form.arguments and (found := self._attr_test(attr)):
+                yield Test(found[0], (attr.name,), found[1])
+
+    def _attr_test(self, attr: Attr) -> tuple[str, Any] | None:
+        value = (self.spec.defaults | self.case.attrs)[attr.name]
+
+        def passes_with(other: Any) -> bool | None:
+            return self._passes(
+                with_inputs(self.spec, replace(self.case, attrs=self.case.attrs | {attr.name: other}), {})
+            )
+
+        if attr.kind in ("bool", "str"):
+            options = candidates(attr, case_dtype(self.spec, self.case))
+            failing = tuple(option for option in options if option == value or not passes_with(option))
+            return ("attr-is", failing) if 0 < len(failing) < len(options) else None
+        if not attr.required and same_value(value, attr.default):
+            return None
+        if attr.kind in ("ints", "floats"):
+            if len(value) != 1:
+                return "attr-several" if value else "attr-empty", None
+            if value[0] < 0:
+                return "attr-negative", None
+        elif attr.kind == "int":
+            if value < 0:
+                return "attr-negative", None
+            if value > 0 and not is_axis(self.spec, attr) and passes_with(-value):
+                return "attr-positive", None
+        elif not same_value(as_float32(value), value) and passes_with(as_float32(value)):
+            return "attr-inexact", None
+        elif not same_value(value, 1) and not same_value(value, 2):
+            if isinstance(value, complex) or not (math.isfinite(value) and value):
+                return "attr-is", (value,)
+            if value == -1:
+                return "attr-negative", None
+        return None if attr.required else ("attr-not", attr.default)
+
+    def _form_tests(self) -> Iterator[Test]:
+        spec, case = self.spec, self.case
+        flags = {
+            "inplace": case.inplace and self._trial.support.forward is not None,
+            "shared": bool(case.shared),
+            "mixed": has_mixed_dtypes(spec, case),
+            "alone": bool(case.wrt),
+        }
+        yield from (Test(name) for name, holds in flags.items() if holds)
+        yield from (Test("scalar", (key,)) for key in case.scalars)
+        yield from (Test("present", (base_name(key),)) for key in case.inputs if spec.input(key).optional)
+
+    def _layout_tests(self) -> Iterator[Test]:
+        case = self.case
+        shapes = case.shapes | {gradient_name(key): array.shape for key, array in case.upstream.items()}
+        for key, layout in case.layouts.items():
+            others = [
+                o
+                for o in self._trial.support.layouts
+                if o not in (layout, "broadcast") and layouts.applies(o, shapes[key])
+            ]
+            general = any(self._fails(replace(case, layouts=case.layouts | {key: other})) for other in others)
+            yield Test("layout", (base_name(key),), None if general else layout)
+
+    def _shape_tests(self, explained: bool, by_value: bool) -> Iterator[Test]:
+        spec, case = self.spec, self.case
+        if Test("empty").holds(spec, case):
+            yield Test("empty")
+            return
+        if zero_d := tuple(k for k, v in case.inputs.items() if v.ndim == 0 and k not in case.scalars):
+            yield Test("0-d", zero_d)
+            return
+        tensors = {key: array for key, array in case.inputs.items() if key not in case.scalars}
+        if spec.elementwise and len({array.shape for array in tensors.values()}) > 1 and not explained:
+            yield Test("broadcast")
+            explained = True
+        rank, size = max(array.ndim for array in tensors.values()), largest_size(spec, case)
+        aspect = list(self._aspect_tests()) if size <= _BLOCK else []
+        yield from aspect
+        if rank > 2 or (rank == 2 and spec.elementwise and not explained):
+            yield Test("rank", value=rank)
+        elif size > _FEW_ELEMENTS or (
+            size > 1 and not (explained or aspect) and (spec.elementwise or not by_value)
+        ):
+            yield Test("size", value=size)
+        if not explained or size > _FEW_ELEMENTS:
+            yield from self._block_tests()
+
+    def _aspect_tests(self) -> Iterator[Test]:
+        key, array = next(iter(self.case.inputs.items()))
+        if array.ndim != 2 or array.shape[0] == array.shape[1] or len(self.case.inputs) > 1:
+            return
+        side = max(array.shape)
+        others = [(side, side), (side, side + 1) if array.shape[0] == side else (side + 1, side)]
+        if all(self._passes(self._with(**{key: resized(array, shape)})) for shape in others):
+            yield Test("tall" if array.shape[0] == side else "wide", (key,))
+
+    def _block_tests(self) -> Iterator[Test]:
+        """A fault in the scalar tail of a vector loop goes away when the length is a whole number of blocks."""
+        spec, case = self.spec, self.case
+        length = max(lengths(case), default=0)
+        if not length or largest_size(spec, case) > 64 * length:
+            return
+        groups = [
+            group for group in tied_dims(spec, case) if case.inputs[group[0][0]].shape[group[0][1]] == length
+        ]
+
+        def passes_at(other: int) -> bool | None:
+            return self._passes(along(spec, case, groups[0], range(other)))
+
+        def rounded_up(block: int) -> int:
+            return -(-length // block) * block
+
+        whole = rounded_up(_BLOCK if length < _BLOCK else 4 * _BLOCK)
+        if len(lengths(case)) > len(case.inputs) or not passes_at(whole):
+            return
+        if passes_at(whole + length) and passes_at(whole + 1):
+            yield Test(
+                "small",
+                value=next(
+                    size
+                    for size in (2, 4, 8, 16, 32, 64, whole)
+                    if size == whole or (size > length and passes_at(size))
+                ),
+            )
+            return
+        for block in (2**power for power in range(1, 11)):
+            if length % block and passes_at(rounded_up(block)) and passes_at(rounded_up(block) + block):
+                yield Test("ragged", value=block)
+                return
+
+
+def _moved(array: Array) -> Array:
+    """Each value moved off its place by a small relative step, or by one."""
+    wide = plain(array)
+    if dtype_name(array) not in dtypes.INEXACT:
+        return np.asarray(np.where(wide > 2, wide - 2, wide + 2), array.dtype)
+    return cast(np.where(values.oddity(array) < values.FRACTION, wide + 1, wide * 0.75), dtype_name(array))

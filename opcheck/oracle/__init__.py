@@ -1,0 +1,1 @@
+"""What a right kernel returns: expected values, error budgets and numerical derivatives."""

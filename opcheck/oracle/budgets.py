@@ -1,0 +1,170 @@
+"""The error that each element of a right kernel's output may have. docs/numerics.md gives the reasons."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from opcheck.arrays import Array, FloatFormat
+from opcheck.oracle.evaluation import Evaluation
+from opcheck.spec.model import Accuracy
+from opcheck.spec.rules import evaluate
+
+_PERTURBATION = 2.0**-26
+_PERTURBATIONS = 6
+
+
+def allowance(form: FloatFormat) -> int:
+    """K: how many roundings' worth of error a library function may gather."""
+    return 4 if form.bits == 16 else 16
+
+
+def accumulator_eps(form: FloatFormat) -> float:
+    """Sums of 16-bit floats are held to a float32 accumulator."""
+    return min(form.eps, 2.0**-23)
+
+
+def ulp(size: Array, form: FloatFormat) -> Array:
+    """The spacing of the format at each non-negative size."""
+    exponent = np.frexp(np.maximum(size, form.smallest_normal))[1]
+    return np.asarray(np.ldexp(size.dtype.type(form.eps), exponent - 1))
+
+
+class Budget:
+    """The bound for one output, and where an overflow on the way leaves it unjudged."""
+
+    def __init__(self, evaluation: Evaluation, key: str, value: Array) -> None:
+        self._evaluation, self._key = evaluation, key
+        self._accuracy: Accuracy = evaluation.spec.output(key).accuracy
+        self._form = form = evaluation.format_of(key)
+        self._size = np.asarray(abs(value))
+        self._ulp = ulp(self._size, form)
+        self._tiny = form.smallest_normal if self._accuracy.underflows else form.smallest_subnormal
+        self.overflows: Any = overflow_on_the_way(evaluation, key, form.largest * (1 - 4 * form.eps))
+        models: dict[str, Callable[[], Any]] = {
+            "arithmetic": self._arithmetic,
+            "function": self._formula,
+            "formula": self._formula,
+            "sum": self._sum,
+            "fft": self._fft,
+        }
+        bound = models[self._accuracy.model]()
+        if form.bits == 64 and self._size.dtype == np.float64:
+            bound = 2 * bound  # the reference is no more precise than the kernel
+        self.bound: Array = np.asarray(bound)
+
+    def _arithmetic(self) -> Any:
+        rule = self._accuracy.ulps
+        return self._ulp * (self._evaluation.spread(rule, self._key) if rule else 2)
+
+    def _formula(self) -> Any:
+        scale: Any = 0
+        if self._accuracy.scale:
+            scale = self._evaluation.spread(self._accuracy.scale, self._key)
+        elif self._accuracy.model == "formula":
+            scale = self._measured_sensitivity()
+        scale = np.where(np.isfinite(scale), scale, 0)
+        bound = allowance(self._form) * (self._ulp + self._form.eps * scale) + self._tiny
+        if self._accuracy.length or not (self._accuracy.scale or self._evaluation.spec.elementwise):
+            bound = bound + self._growth() * accumulator_eps(self._form) * np.maximum(self._size, scale)
+        return bound
+
+    def _measured_sensitivity(self) -> Any:
+        """How far the output moves when every input moves by a relative amount."""
+        evaluation = self._evaluation
+        base = evaluation.outputs[self._key]
+
+        def moved(factors: dict[str, Any]) -> Any:
+            inputs = {key: array * (1 + _PERTURBATION * factors.get(key, 0)) for key, array in data.items()}
+            return abs(evaluation.run(evaluation.inputs | inputs)[self._key] - base) / _PERTURBATION
+
+        data = evaluation.data()
+        if evaluation.spec.elementwise:
+            # The smaller side, so that a jump next to the input does not count as sensitivity.
+            return sum(np.fmin(moved({key: 1}), moved({key: -1})) for key in data)
+        rng = np.random.default_rng(0)
+        draws = [
+            {key: rng.standard_normal(v.shape) for key, v in data.items()} for _ in range(_PERTURBATIONS)
+        ]
+        return np.fmax.reduce([moved(factors) for factors in draws])
+
+    def _length(self) -> int:
+        evaluation = self._evaluation
+        if self._accuracy.length:
+            return int(evaluate(self._accuracy.length, evaluation.call))
+        largest = max(array.size for array in evaluation.data().values())
+        longest = max(max(array.shape, default=1) for array in evaluation.data().values())
+        return int(max(largest // max(self._size.size, 1), longest))
+
+    def _growth(self) -> float:
+        """Roundings of a sum cancel like a random walk, unless the terms are so alike that they round alike."""
+        length = self._length()
+        alike = length > 4 and all(map(_is_monotonous, self._evaluation.data().values()))
+        return length / 2 if alike else math.sqrt(length)
+
+    def _sum(self) -> Any:
+        terms = sum_of_sizes(self._evaluation, self._key)
+        self.overflows = self.overflows | (terms > self._form.largest * (1 - 4 * self._form.eps))
+        underflow = self._length() * min(self._tiny, 2.0**-149)
+        return 4 * self._ulp + (4 + self._growth()) * accumulator_eps(self._form) * terms + underflow
+
+    def _fft(self) -> Any:
+        evaluation = self._evaluation
+        name, signal = next(iter(evaluation.data().items()))
+        rule = self._accuracy.axes
+        axes = tuple(np.atleast_1d(evaluate(rule, evaluation.call)).tolist() if rule else range(signal.ndim))
+        if not self._size.size or not signal.size:
+            return self._ulp
+        length = math.prod(max(signal.shape[axis], self._size.shape[axis]) for axis in axes)
+        # The response to an impulse is flat, and its height is the transform's normalisation.
+        impulse = np.zeros_like(signal)
+        impulse.flat[0] = 1
+        gain = abs(evaluation.run(evaluation.inputs | {name: impulse})[self._key]).max()
+        sizes = abs(signal)
+        norm = np.hypot.reduce(sizes, axis=axes[:1], keepdims=True)
+        for axis in axes[1:]:
+            norm = np.hypot.reduce(norm, axis=axis, keepdims=True)
+        total = sizes.sum(axis=axes, keepdims=True)
+        # A real output from half a spectrum counts most bins twice; butterflies add before they scale.
+        self.overflows = self.overflows | (np.isfinite(total) & (total > self._form.largest / 4))
+        if not np.iscomplexobj(evaluation.outputs[self._key]):
+            norm = norm * math.sqrt(2)
+            self.overflows = self.overflows | ~np.isfinite(total)
+        rounding = 4 * max(math.log2(length), 1) * self._form.eps * (gain * norm + self._size)
+        return 4 * self._ulp + rounding + 4 * length * self._tiny
+
+
+def overflow_on_the_way(evaluation: Evaluation, key: str, largest: Any, smallest: Any = None) -> Any:
+    """Where an intermediate that the spec declares leaves the dtype's range although no input is infinite."""
+    overflows: Any = np.False_
+    for rule in evaluation.spec.output(key).accuracy.intermediates:
+        value = evaluation.spread(rule, key)
+        if smallest is not None:
+            overflows = overflows | (value > largest) | (value < smallest)
+            continue
+        from_finite: Any = np.isfinite(value)
+        if evaluation.spec.elementwise:
+            finite = np.broadcast_arrays(*map(np.isfinite, evaluation.data().values()))
+            from_finite = from_finite | np.all(finite, axis=0)
+        overflows = overflows | ((abs(value) > largest) & from_finite)
+    return overflows
+
+
+def sum_of_sizes(evaluation: Evaluation, key: str) -> Any:
+    """The op applied to the sizes of its finite inputs: the most that any order of summation meets."""
+    sizes = {
+        name: np.asarray(
+            abs(array) if array.dtype == object else np.where(np.isfinite(array), abs(array), 0), array.dtype
+        )
+        for name, array in evaluation.data().items()
+    }
+    return abs(evaluation.run(evaluation.inputs | sizes)[key])
+
+
+def _is_monotonous(values: Array) -> bool:
+    """Few distinct values, or all of about one size and sign."""
+    sample = values.ravel()[:: max(values.size // 256, 1)]
+    if not sample.size or len(np.unique(sample)) <= min(8, sample.size // 4):
+        return True
+    return bool(abs(sample - sample[0]).max() <= abs(sample[0]) / 4)

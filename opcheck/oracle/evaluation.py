@@ -1,0 +1,200 @@
+"""The reference's view of one case: inputs in a wider precision, outputs, and the spec's value expressions."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from opcheck import dtypes
+from opcheck.arrays import Array, FloatFormat, cast, dtype_name, float_format
+from opcheck.calling import Binding, outputs_by_name
+from opcheck.cases.case import Case, aligned_inputs, call_of
+from opcheck.cases.support import Support
+from opcheck.errors import InternalError, UsageError
+from opcheck.source_files import load_module, where_raised
+from opcheck.spec.expression import Expression, Scope
+from opcheck.spec.model import Function, Spec, base_name, grouped, keyed
+from opcheck.spec.rules import MISFITS, evaluate
+from opcheck.spec.value_functions import VALUE_FUNCTIONS
+
+# False on Windows and Apple silicon.
+LONGDOUBLE_IS_WIDER = np.finfo(np.longdouble).nmant > 52
+
+
+def _blame(function: Function, error: BaseException) -> InternalError:
+    where = where_raised(error, Path(function.path))
+    return InternalError(f"the reference {function.label} failed at {where}: {type(error).__name__}: {error}")
+
+
+def _load(function: Function) -> Callable[..., Any]:
+    try:
+        return getattr(load_module(Path(function.path)), function.name)  # type: ignore[no-any-return]
+    except (Exception, SystemExit) as error:
+        raise _blame(function, error) from None
+
+
+class Reference:
+    """A spec's Python functions, loaded."""
+
+    def __init__(self, spec: Spec) -> None:
+        self.spec = spec
+        self.takes_longdouble = LONGDOUBLE_IS_WIDER
+        names = [named.name for named in (*spec.inputs, *spec.attrs, *spec.outputs)]
+        try:
+            self._compute = Binding.forward(_load(spec.reference), spec)
+            self._verify = Binding(_load(spec.verify), [], names) if spec.verify else None
+        except ValueError as error:
+            raise UsageError(
+                f"{spec.origin}: a function of {spec.op}'s reference does not fit: {error}"
+            ) from None
+        for attr in spec.attrs:
+            if attr.name not in (*self._compute.by_name, spec.axis_attr) and not spec.verify:
+                raise UsageError(
+                    f"{spec.origin}: {spec.reference.label} must take the attribute '{attr.name}'"
+                )
+
+    def compute(self, inputs: Mapping[str, Array], attrs: Mapping[str, Any]) -> dict[str, Any]:
+        try:
+            result = outputs_by_name(self.spec, self._compute({**attrs, **grouped(inputs, self.spec.inputs)}))
+        except (Exception, SystemExit) as error:
+            raise _blame(self.spec.reference, error) from error
+        outputs: dict[str, Any] = {}
+        for output in self.spec.outputs:
+            outputs |= keyed(output, result.get(output.name))
+        return outputs
+
+    def violations(self, arguments: Mapping[str, Any]) -> Iterator[tuple[str, Array, str]]:
+        if self._verify and self.spec.verify:
+            try:
+                yield from list(self._verify(arguments))
+            except Exception as error:
+                raise _blame(self.spec.verify, error) from None
+
+
+class Evaluation:
+    def __init__(self, reference: Reference, support: Support, case: Case) -> None:
+        self.reference, self.spec, self.case = reference, reference.spec, case
+        self.dtype = support.compute_dtype(self.spec, case)
+        self.output_dtypes = support.result_dtypes(self.spec, case)
+        self.attrs = self.spec.defaults | case.attrs
+        self.call = call_of(self.spec, case)
+        self.shapes = self.call.output_shapes()
+        self.is_integer = self.dtype not in dtypes.INEXACT and not any(
+            dtype in dtypes.INEXACT for dtype in self.output_dtypes.values()
+        )
+        self.inputs = self._widened_inputs()
+
+    def _widened_inputs(self) -> dict[str, Array]:
+        real: Any = np.float64
+        is_64_bit = any(
+            dtypes.real_part(dtype) == "float64" for dtype in (self.dtype, *self.output_dtypes.values())
+        )
+        if is_64_bit and self.reference.takes_longdouble and not self.spec.is_exact:
+            real = np.longdouble
+        inputs = {}
+        for key, array in aligned_inputs(self.spec, self.case).items():
+            is_data = base_name(key) in self.spec.data_inputs
+            dtype = self.dtype if is_data else dtype_name(array)
+            if dtype_name(array) != dtype and key not in self.case.scalars:
+                array = cast(array, dtype)
+            if dtype in dtypes.INEXACT or (is_data and not self.is_integer and not self.spec.is_exact):
+                array = array.astype(np.result_type(real, np.complex64) if dtype in dtypes.COMPLEX else real)
+            elif is_data and not self.spec.is_exact:
+                array = (array.astype(np.int64) if dtype == "bool" else array).astype(object)
+            else:
+                array = array.view()
+            array.flags.writeable = False
+            inputs[key] = array
+        return inputs
+
+    @cached_property
+    def outputs(self) -> dict[str, Array]:
+        try:
+            outputs = self.run(self._defined_inputs())
+        except InternalError as error:
+            uses_longdouble = any(array.dtype.char in "gG" for array in self.inputs.values())
+            if not (uses_longdouble and isinstance(error.__cause__, TypeError)):
+                raise
+            # scipy.special and numpy.linalg refuse longdouble.
+            self.reference.takes_longdouble = False
+            self.inputs = self._widened_inputs()
+            outputs = self.run(self._defined_inputs())
+        label = self.spec.reference.label
+        for key, shape in self.shapes.items():
+            if key not in outputs and not self.spec.output(key).auxiliary:
+                raise InternalError(f"the reference {label} returned nothing for {key}")
+            if key in outputs and outputs[key].shape != shape:
+                raise InternalError(
+                    f"the reference {label} gave {key} the shape {list(outputs[key].shape)}, and the spec's rule "
+                    f"gives {list(shape)}, for inputs of shapes {self.case.shapes} and attributes {self.attrs}"
+                )
+        for key, array in outputs.items():
+            if array.dtype.char in "efF" and not self.spec.output(key).accuracy.is_exact:
+                raise InternalError(
+                    f"the reference {label} narrows {key} to {array.dtype}: keep the inputs' dtype"
+                )
+        return outputs
+
+    def run(self, inputs: Mapping[str, Array]) -> dict[str, Array]:
+        """The reference's outputs for other values."""
+        # NumPy turns the result of arithmetic on 0-d arrays into scalars, which references need not expect.
+        lifted = self.spec.elementwise and all(array.ndim == 0 for array in inputs.values())
+        if lifted:
+            inputs = {key: array.reshape(1) for key, array in inputs.items()}
+        return {
+            key: (np.array(value, object) if type(value) is int else np.asarray(value)).reshape(
+                () if lifted else np.shape(value)
+            )
+            for key, value in self.reference.compute(inputs, self.attrs).items()
+        }
+
+    def _defined_inputs(self) -> dict[str, Array]:
+        """Python's integers raise where a result is undefined, so the reference gets ones there."""
+        rule = self.spec.outputs[0].unjudged
+        if not (self.is_integer and self.spec.elementwise and rule):
+            return self.inputs
+        undefined = self.value_of(rule, "", dict.fromkeys(self.shapes, np.zeros((), np.int64)))
+        if not np.any(undefined):
+            return self.inputs
+        return {
+            key: np.where(undefined, np.ones((), array.dtype), array) for key, array in self.inputs.items()
+        }
+
+    def format_of(self, key: str) -> FloatFormat:
+        dtype = self.output_dtypes.get(base_name(key), self.dtype)
+        return float_format(dtype if dtype in dtypes.INEXACT else "float64")
+
+    def value_of(self, expression: Expression, key: str, outputs: Mapping[str, Array] | None = None) -> Any:
+        """A value expression; the names of the float format are those of the output `key`."""
+        form, dtype = self.format_of(key), self.output_dtypes.get(base_name(key), self.dtype)
+        names = {
+            "bits": form.bits,
+            "eps": form.eps,
+            "largest": form.largest,
+            "precision": form.precision,
+            "smallest_normal": form.smallest_normal,
+            "scalars": self.case.scalars,
+            **self.attrs,
+            **grouped(self.inputs, self.spec.inputs),
+            **grouped(self.outputs if outputs is None else outputs, self.spec.outputs),
+        }
+        functions = VALUE_FUNCTIONS | {"representable": lambda values: cast(values, dtype) == values}
+        try:
+            names |= {name: self.call[name] for name in expression.names if name in self.spec.let}
+            return evaluate(expression, Scope(functions, names))
+        except MISFITS as error:
+            raise UsageError(f"{expression.origin}: `{expression}` fails: {error}") from None
+
+    def spread(self, expression: Expression, key: str) -> Array:
+        """A value expression, for each element of the output `key`."""
+        value = self.value_of(expression, key)
+        try:
+            return np.broadcast_to(value, self.shapes[key])
+        except ValueError:
+            cause = f"has the shape {list(np.shape(value))}, and {key} has {list(self.shapes[key])}"
+            raise UsageError(f"{expression.origin}: `{expression}` {cause}") from None
+
+    def data(self) -> dict[str, Array]:
+        return {key: array for key, array in self.inputs.items() if base_name(key) in self.spec.data_inputs}

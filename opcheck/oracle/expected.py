@@ -1,0 +1,109 @@
+"""The expected value of each output, with its budget and the elements that are left open."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from opcheck import dtypes
+from opcheck.arrays import NUMPY_DTYPES, Array, cast, dtype_name, float_format, integer_range
+from opcheck.cases.case import Case
+from opcheck.oracle.budgets import Budget, overflow_on_the_way, sum_of_sizes
+from opcheck.oracle.evaluation import Evaluation
+from opcheck.spec.model import base_name
+
+FLUSH_SUBNORMALS = "flush-subnormals"
+
+
+@dataclass(frozen=True)
+class Expected:
+    dtype: str
+    value: Array  # in `dtype` where it must be met exactly, and wider where it has a budget
+    budget: Array | None = None
+    open: Any = np.False_  # the elements that are not judged
+    slack: Any = None  # every value within this distance is equally right
+    zero_sign: bool = False
+    componentwise: bool = True  # else a complex result that is not finite may be so in any way
+
+
+def expected_output(evaluation: Evaluation, key: str, conventions: Collection[str] = ()) -> Expected:
+    output = evaluation.spec.output(key)
+    accuracy, dtype, value = (
+        output.accuracy,
+        evaluation.output_dtypes[base_name(key)],
+        evaluation.outputs[key],
+    )
+    left_open: Any = evaluation.spread(output.unjudged, key).astype(bool) if output.unjudged else np.False_
+    if dtype not in dtypes.INEXACT:
+        return _expected_integers(evaluation, key, dtype, left_open)
+    if accuracy.is_exact:
+        expected = Expected(dtype, cast(value, dtype), open=left_open, zero_sign=accuracy.model == "copy")
+    else:
+        if value.dtype.kind not in "fc":
+            value = value.astype(np.float64)
+        budget = Budget(evaluation, key, value)
+        left_open = left_open | budget.overflows
+        expected = Expected(dtype, value, budget.bound, left_open, componentwise=accuracy.componentwise)
+    if FLUSH_SUBNORMALS in conventions and dtype != "float16":
+        normal = float_format(dtype).smallest_normal
+        exact = expected.budget is None
+        value = expected.value.astype(np.result_type(value, np.float64))
+        flushed = (
+            normal
+            * 2
+            * (np.minimum(abs(value.real), abs(value.imag) if dtype in dtypes.COMPLEX else np.inf) <= normal)
+        )
+        return replace(
+            expected, value=value, budget=np.asarray(flushed if exact else expected.budget + flushed)
+        )
+    return expected
+
+
+def _expected_integers(evaluation: Evaluation, key: str, dtype: str, left_open: Any) -> Expected:
+    value = evaluation.outputs[key]
+    if value.dtype == NUMPY_DTYPES[dtype]:
+        return Expected(dtype, value, open=left_open)
+    low, high = integer_range(dtype)
+    left_open = left_open | ~np.asarray((value >= low) & (value <= high), bool)
+    if evaluation.is_integer:
+        left_open = left_open | overflow_on_the_way(evaluation, key, high, low)
+        if evaluation.spec.output(key).accuracy.model == "sum":
+            left_open = left_open | np.asarray(sum_of_sizes(evaluation, key) > high, bool)
+    return Expected(dtype, cast(np.where(left_open, np.zeros((), value.dtype), value), dtype), open=left_open)
+
+
+def other_readings(evaluation: Evaluation, conventions: Collection[str]) -> Iterator[Case]:
+    """The case as a right kernel may also understand it."""
+    case, dtype = evaluation.case, evaluation.dtype
+    if dtype not in dtypes.INEXACT:
+        return
+    # A Python number has the precision of the tensor's dtype, or better.
+    scalars = [
+        attr.name for attr in evaluation.spec.attrs if attr.kind == "scalar" and attr.name in case.attrs
+    ]
+    readings = [case]
+    for precision in (dtype, "float32") if dtype in dtypes.HALVES else (dtype,):
+        if scalars or case.scalars:
+            attrs = {name: _rounded(case.attrs[name], precision).item() for name in scalars}
+            inputs = {key: _rounded(case.inputs[key], precision) for key in case.scalars}
+            readings.append(replace(case, attrs=case.attrs | attrs, inputs=case.inputs | inputs))
+    yield from readings[1:]
+    if FLUSH_SUBNORMALS in conventions and dtype != "float16":
+        for reading in readings:
+            yield replace(reading, inputs={key: _flushed(array) for key, array in reading.inputs.items()})
+
+
+def _rounded(number: Any, dtype: str) -> Array:
+    if np.iscomplexobj(number):
+        return cast(number, dtype).astype(np.complex128)
+    return cast(number, dtypes.real_part(dtype)).astype(np.float64)
+
+
+def _flushed(array: Array) -> Array:
+    dtype = dtype_name(array)
+    if dtype not in dtypes.INEXACT:
+        return array
+    parts = array.copy().reshape(-1).view(NUMPY_DTYPES[dtypes.real_part(dtype)])
+    parts[abs(parts) < float_format(dtype).smallest_normal] *= 0
+    return parts.view(array.dtype).reshape(array.shape)

@@ -1,0 +1,58 @@
+"""The table of op by dtype, in bands that fit 80 columns."""
+
+from collections.abc import Sequence
+
+from opcheck import dtypes
+from opcheck.report.text import Screen
+from opcheck.results import Result
+
+STATUS_STYLES = {
+    "pass": "green",
+    "warn": "yellow",
+    "inconclusive": "yellow",
+    "fail": "bold red",
+    "error": "bold magenta",
+    "unsupported": "dim",
+}
+_BANDS = (dtypes.FLOATS, (*dtypes.COMPLEX, "bool"), dtypes.SIGNED, dtypes.UNSIGNED)
+
+
+def print_table(screen: Screen, results: Sequence[Result]) -> None:
+    label_width = max(len(name) for result in results for name in (result.op, result.check)) + 1
+    digits = max(len(str(result.cases)) for result in results)
+    cell_width = max(digits + 11, 13)
+    per_band = max((screen.width - label_width) // cell_width, 1)
+    for check in dict.fromkeys(result.check for result in results):
+        cells = {(result.op, result.dtype): result for result in results if result.check == check}
+        present = {dtype for _, dtype in cells}
+        bands = [[dtype for dtype in band if dtype in present] for band in _BANDS]
+        if len(present) <= per_band:
+            bands = [[dtype for band in bands for dtype in band]]
+        for columns in (
+            band[start : start + per_band] for band in bands for start in range(0, len(band), per_band)
+        ):
+            screen.line(
+                (
+                    check.ljust(label_width) + "".join(f" {dtype}".ljust(cell_width) for dtype in columns),
+                    "bold",
+                )
+            )
+            for op in dict.fromkeys(op for op, dtype in cells if dtype in columns):
+                row = (_cell(cells.get((op, dtype)), digits, cell_width) for dtype in columns)
+                screen.line(op.ljust(label_width), *row)
+            screen.line()
+    if any(result.cases for result in results):
+        screen.wrapped(
+            "Each cell: status, cases judged, most of the error budget used (= for exact).", style="dim"
+        )
+
+
+def _cell(result: Result | None, digits: int, width: int) -> tuple[str, str]:
+    if result is None:
+        return " -".ljust(width), "dim"
+    text = result.status
+    if result.status in ("pass", "warn", "fail"):
+        share = "=" if result.budget_used is None else f"{result.budget_used:.0%}"
+        shows_share = result.status == "pass" and result.check != "reject"
+        text = f"{text.upper() if result.status == 'fail' else text} {result.cases:>{digits}} {share if shows_share else '':>4}"
+    return f" {text}".ljust(width), STATUS_STYLES.get(result.status, "")

@@ -1,0 +1,81 @@
+"""The process that loads a backend. It sees inputs only, never an expected value.
+
+Where the backend allows it, the host stays untouched and forks a copy of itself for each session.
+"""
+
+import contextlib
+import ctypes
+import gc
+import os
+import resource
+import signal
+import socket
+import traceback
+import warnings
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from opcheck.backends.base import Backend
+from opcheck.backends.choice import BackendChoice
+from opcheck.backends.execute import execute
+from opcheck.backends.outcome import POISON_BYTES
+from opcheck.errors import InternalError, UsageError
+from opcheck.results import BackendInfo
+from opcheck.runner import processes
+from opcheck.runner.channel import Channel
+
+_M_PERTURB = -6
+
+
+@dataclass(frozen=True)
+class Loaded:
+    info: BackendInfo
+    defined_names: list[str] | None
+    forks: bool
+
+
+def serve_host(control: Channel) -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    warnings.simplefilter("ignore")
+    np.seterr(all="ignore")
+    choice: BackendChoice = control.receive()
+    try:
+        backend = choice.load()
+    except UsageError as error:
+        control.send(error)
+        return
+    with contextlib.suppress(AttributeError):  # only glibc can poison its heap
+        ctypes.CDLL(None).mallopt(_M_PERTURB, POISON_BYTES[1])
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    forks = processes.CAN_FORK and backend.survives_fork()
+    gc.freeze()  # a collection in a fork would copy every page
+    control.send(Loaded(backend.info, backend.defined_names(), forks))
+    while descriptors := socket.recv_fds(control.socket, 1, 1)[1]:
+        connection = socket.socket(fileno=descriptors[0])
+        pid = os.fork() if forks else 0
+        if pid == 0:
+            control.send(os.getpid())
+            processes.run_child(partial(_serve_session, backend), connection)
+        connection.close()
+        control.send(processes.wait(pid))
+
+
+def _serve_session(backend: Backend, channel: Channel) -> None:
+    """Requests are a spec, which is answered with its Support, or cases of that spec with their time limits."""
+    spec = None
+    while True:
+        request = channel.receive()
+        if isinstance(request, list):
+            assert spec is not None
+            for case, timeout in request:
+                channel.send(execute(backend, spec, case, timeout))
+            continue
+        spec = request
+        try:
+            channel.send(backend.support(spec))
+        except UsageError as error:
+            channel.send(error)
+        except Exception:
+            channel.send(InternalError(traceback.format_exc()))

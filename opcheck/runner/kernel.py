@@ -1,0 +1,197 @@
+"""A backend as the checks see it: in another process, where a crash or a hang is just one more outcome."""
+
+import contextlib
+import os
+import select
+import signal
+import socket
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from opcheck.backends.choice import BackendChoice
+from opcheck.backends.execute import one_line
+from opcheck.backends.outcome import Ending, Outcome
+from opcheck.cases.case import Case
+from opcheck.cases.support import Support
+from opcheck.errors import InternalError, UsageError
+from opcheck.runner import processes
+from opcheck.runner.channel import Channel
+from opcheck.runner.host import Loaded, serve_host
+from opcheck.spec.model import Spec
+
+FIRST_CALL_FACTOR = 10
+_SHORTEST_IMPORT_LIMIT = 60.0
+_FLOOD_MEGABYTES = 32
+_KEPT_OUTPUT = 4096
+
+
+class _FloodError(Exception):
+    pass
+
+
+class Kernel:
+    def __init__(self, choice: BackendChoice, timeout: float) -> None:
+        self.choice, self.timeout = choice, timeout
+        self.history: list[Case] = []  # the calls that the current process has made
+        self.slowest = 0.0  # of this op's calls that returned
+        self.printed = b""  # the end of what the kernel wrote to stdout and stderr
+        self._output, self._output_end = os.pipe()
+        os.set_blocking(self._output, False)
+        self._host: tuple[int, Channel] | None = None
+        self._session: tuple[int, Channel] | None = None
+        self._spec: Spec | None = None
+        self._hung_at_first: set[str] = set()
+        self.loaded = self._start_host()
+
+    @property
+    def restarts_cheaply(self) -> bool:
+        return self.loaded.forks or self.choice.is_file
+
+    def open(self, spec: Spec) -> Support:
+        """Turns to an op. Where it is cheap the process is new, so that no unit depends on the ones before."""
+        if self.loaded.forks:
+            self.restart()
+        self._spec, self.slowest, self.printed, self.history = spec, 0.0, b"", []
+        return self._announce()
+
+    def restart(self) -> None:
+        """The next call will be a process's first."""
+        if self._session:
+            self._end_session()
+
+    def call(self, case: Case, timeout: float | None = None) -> Outcome:
+        """One case, after the earlier calls that it asks for."""
+        if case.after:
+            self.restart()
+        return self.call_many([*case.after, case], timeout)[-1]
+
+    def call_many(self, cases: Sequence[Case], timeout: float | None = None) -> list[Outcome]:
+        """The outcomes in order, up to and including the first fatal one."""
+        if not self._session:
+            self._announce()
+        assert self._session is not None
+        assert self._spec is not None
+        limits = [timeout or self.timeout] * len(cases)
+        is_first = not self.history and timeout is None and self._spec.op not in self._hung_at_first
+        if is_first:
+            limits[0] *= FIRST_CALL_FACTOR
+        with contextlib.suppress(ConnectionError):  # a death is noticed below
+            self._session[1].send(list(zip(cases, limits, strict=True)))
+        outcomes = []
+        for case, limit in zip(cases, limits, strict=True):
+            outcomes.append(self._outcome(self._session[1], limit))
+            if outcomes[-1].is_fatal:
+                if is_first and len(outcomes) == 1 and outcomes[0].ending is Ending.TIMEOUT:
+                    self._hung_at_first.add(self._spec.op)  # waiting that long once is enough
+                self.restart()
+                break
+            self.history.append(case)
+            self.slowest = max(self.slowest, outcomes[-1].seconds)
+        return outcomes
+
+    def _outcome(self, channel: Channel, limit: float) -> Outcome:
+        hung = Outcome(Ending.TIMEOUT, "the call did not return within the time limit")
+        try:
+            # The process ends itself at the limit. This wait covers both calls of a case, if it cannot.
+            outcome: Outcome = self._receive(channel, 2 * limit + 2)
+        except TimeoutError:
+            return hung
+        except _FloodError:
+            return Outcome(Ending.TIMEOUT, f"the call printed over {_FLOOD_MEGABYTES} MB and was stopped")
+        except EOFError:
+            code = self._end_session()
+            if code == -signal.SIGALRM:
+                return hung
+            # Only an abort explains itself, with an assertion or the allocator's complaint.
+            said = self.last_printed_line() if code == -signal.SIGABRT else ""
+            return Outcome(Ending.CRASH, f"the process {processes.describe_exit(code)}{said and f': {said}'}")
+        return outcome
+
+    def last_printed_line(self) -> str:
+        self._drain()
+        return one_line(self.printed.decode(errors="replace").strip().rpartition("\n")[2])
+
+    def _receive(self, channel: Channel, seconds: float) -> Any:
+        """The next message, while what the kernel prints is taken off its hands."""
+        deadline, printed = time.monotonic() + seconds, 0
+        while not channel.has_message:
+            ready = select.select([channel, self._output], [], [], max(deadline - time.monotonic(), 0))[0]
+            if channel in ready:
+                channel.read_some()
+            elif not ready or time.monotonic() > deadline:
+                raise TimeoutError
+            if self._output in ready and (printed := printed + self._drain()) > _FLOOD_MEGABYTES << 20:
+                raise _FloodError
+        return channel.receive()
+
+    def _drain(self) -> int:
+        try:
+            data = os.read(self._output, 1 << 16)
+        except BlockingIOError:
+            return 0
+        self.printed = (self.printed + data[-_KEPT_OUTPUT:])[-_KEPT_OUTPUT:]
+        return len(data)
+
+    def _start_host(self) -> Loaded:
+        pid, control = self._host = processes.start(serve_host, self._output_end)
+        limit = max(FIRST_CALL_FACTOR * self.timeout, _SHORTEST_IMPORT_LIMIT)
+        try:
+            control.send(self.choice)
+            loaded: Loaded | UsageError = self._receive(control, limit)
+        except TimeoutError:
+            raise UsageError(f"{self.choice.name} did not load within {limit:g} s; raise --timeout") from None
+        except _FloodError:
+            raise UsageError(f"{self.choice.name} printed over {_FLOOD_MEGABYTES} MB as it loaded") from None
+        except (EOFError, ConnectionError):
+            ending, said = processes.describe_exit(processes.wait(pid)), self.last_printed_line()
+            raise UsageError(
+                f"the process that loads {self.choice.name} {ending}{said and f': {said}'}"
+            ) from None
+        if isinstance(loaded, UsageError):
+            raise loaded
+        return loaded
+
+    def _announce(self) -> Support:
+        if not self._session:
+            self._start_session()
+        assert self._session is not None
+        self._session[1].send(self._spec)
+        answer = self._receive(self._session[1], _SHORTEST_IMPORT_LIMIT)
+        if isinstance(answer, UsageError | InternalError):
+            raise answer
+        assert isinstance(answer, Support)
+        return answer
+
+    def _start_session(self) -> None:
+        if not self._host:
+            self._start_host()
+        assert self._host is not None
+        ours, theirs = socket.socketpair()
+        with theirs:
+            socket.send_fds(self._host[1].socket, [b"!"], [theirs.fileno()])
+        self._session = self._host[1].receive(), Channel(ours)
+
+    def _end_session(self) -> int:
+        """Returns how its process ended."""
+        assert self._session is not None
+        assert self._host is not None
+        (pid, channel), (host, control) = self._session, self._host
+        self._session, self.history = None, []
+        processes.kill(pid)
+        channel.close()
+        if pid != host:
+            with contextlib.suppress(EOFError):
+                return int(control.receive())
+        control.close()
+        self._host = None
+        return processes.wait(host)
+
+    def close(self) -> None:
+        self.restart()
+        if self._host:
+            processes.kill(self._host[0])
+            processes.wait(self._host[0])
+            self._host[1].close()
+        os.close(self._output)
+        os.close(self._output_end)

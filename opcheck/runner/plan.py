@@ -1,0 +1,102 @@
+"""From what was asked for to the units that answer it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from opcheck import dtypes
+from opcheck.backends.functions import SUFFIXES
+from opcheck.cases.case import Case, case_dtype
+from opcheck.errors import nearest
+from opcheck.runner.unit import Unit
+from opcheck.spec.catalogue import Catalogue
+from opcheck.spec.model import Spec
+
+# Requirements do not depend on the dtype, so `reject` runs in one: the first of these that is selected.
+_REJECT_DTYPES = ("float32", "complex64", "float64", "complex128", "int32", "int64", *dtypes.ALL)
+
+
+@dataclass
+class Selection:
+    """Ops, before the backend has said which of them it has."""
+
+    specs: dict[str, Spec] = field(default_factory=dict)
+    named: set[str] = field(default_factory=set)  # asked for by name or alias, so one case at least must run
+
+    @staticmethod
+    def of(catalogue: Catalogue, patterns: Sequence[str], everything: bool) -> "Selection":
+        selection = Selection(dict(catalogue.specs) if everything else {})
+        for pattern in patterns:
+            for spec in catalogue.select(pattern):
+                selection.specs[spec.op] = spec
+                if pattern in (spec.op, *spec.aliases):
+                    selection.named.add(spec.op)
+        return selection
+
+
+@dataclass
+class Plan:
+    units: list[Unit] = field(default_factory=list)
+    required: set[str] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
+
+
+def plan_checks(selection: Selection, check: str, wanted: Sequence[str], defined: list[str] | None) -> Plan:
+    """`defined` has a kernel file's function names, and is None for any other backend."""
+    plan, forward_only = Plan(), []
+    for spec in selection.specs.values():
+        is_named = spec.op in selection.named
+        if defined is not None and not any(name in defined for name in _function_names(spec)):
+            if not is_named:
+                continue
+            near = nearest(spec.op, defined)
+            plan.notes.append(
+                f"the file defines no function {spec.op}" + (f"; it has {near}" if near else "")
+            )
+        if check == "grad" and not spec.backward:
+            forward_only.append(spec.op)
+            continue
+        usable = [
+            name for name in spec.dtypes if name in wanted and (check != "grad" or name in dtypes.INEXACT)
+        ]
+        plan.units += [Unit(spec, check, dtype) for dtype in usable]
+        if usable and check == "forward" and defined is None and _has_requirements(spec):
+            plan.units.append(Unit(spec, "reject", next(name for name in _REJECT_DTYPES if name in usable)))
+        if is_named:
+            plan.required.add(spec.op)
+            if not usable:
+                plan.notes.append(f"{spec.op} has no {check} check in the selected dtypes")
+    if forward_only:
+        plan.notes.append(f"forward only, so no gradient is checked: {', '.join(forward_only)}")
+    return plan
+
+
+def misnamed_functions(catalogue: Catalogue, defined: list[str]) -> list[str]:
+    """Notes on functions that `--all` passes over although they look like kernels."""
+    valid = [name for spec in catalogue.specs.values() for name in _function_names(spec)]
+    strays = [name for name in defined if name not in valid and not name.startswith("_")]
+    near = {
+        name: match for name in strays if (match := nearest(name, valid, cutoff=0.8)) and match not in defined
+    }
+    return [
+        f"{name} is not checked: no op has that name; did you mean {match}?" for name, match in near.items()
+    ]
+
+
+def plan_replay(cases: Sequence[tuple[Spec, Case]]) -> Plan:
+    groups: defaultdict[tuple[str, str, str], list[Case]] = defaultdict(list)
+    specs = {spec.op: spec for spec, _ in cases}
+    for spec, case in cases:
+        groups[spec.op, case.check, case_dtype(spec, case)].append(case)
+    units = [Unit(specs[op], check, dtype, tuple(saved)) for (op, check, dtype), saved in groups.items()]
+    return Plan(units, required=set(specs))
+
+
+def _function_names(spec: Spec) -> list[str]:
+    return [name + suffix for name in (spec.op, *spec.aliases) for suffix in SUFFIXES]
+
+
+def _has_requirements(spec: Spec) -> bool:
+    return bool(
+        spec.requires or spec.broadcast or any(attr.kind == "str" and attr.choices for attr in spec.attrs)
+    )

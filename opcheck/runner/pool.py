@@ -1,0 +1,107 @@
+"""Long-lived workers. Each runs whole units against its own kernel process, and only results come back."""
+
+import select
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from types import TracebackType
+from typing import Any
+
+from opcheck.backends.choice import BackendChoice
+from opcheck.errors import InternalError, UsageError
+from opcheck.results import Result
+from opcheck.runner import processes
+from opcheck.runner.channel import Channel
+from opcheck.runner.host import Loaded
+from opcheck.runner.kernel import Kernel
+from opcheck.runner.unit import Settings, Unit, run_unit
+
+
+def serve_worker(channel: Channel) -> None:
+    choice, settings = channel.receive()
+    try:
+        kernel = Kernel(choice, settings.timeout)
+        channel.send(kernel.loaded)
+        while True:
+            channel.send(run_unit(channel.receive(), kernel, settings))
+    except UsageError as error:
+        channel.send(error)
+
+
+@dataclass(eq=False)
+class _Worker:
+    pid: int
+    channel: Channel
+    unit: int | None = None
+
+    def fileno(self) -> int:
+        return self.channel.fileno()
+
+    def receive(self) -> Any:
+        message = self.channel.receive()
+        if isinstance(message, UsageError):
+            raise message
+        return message
+
+
+class Pool:
+    """Leaving the context ends every process that it started, and all that those started."""
+
+    def __init__(self, choice: BackendChoice, settings: Settings) -> None:
+        self._choice, self._settings = choice, settings
+        self._workers: list[_Worker] = []
+        self._loaded: Loaded | None = None
+
+    def __enter__(self) -> "Pool":
+        return self
+
+    def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
+        for worker in self._workers:
+            processes.kill(worker.pid, group=True)
+        while self._workers:
+            self._retire(self._workers[-1])
+
+    def grow_to(self, count: int) -> None:
+        while len(self._workers) < count:
+            self._workers.append(_Worker(*processes.start(serve_worker, own_group=True)))
+            self._workers[-1].channel.send((self._choice, self._settings))
+
+    def _retire(self, worker: _Worker) -> int:
+        processes.kill(worker.pid, group=True)
+        self._workers.remove(worker)
+        worker.channel.close()
+        return processes.wait(worker.pid)
+
+    def loaded(self) -> Loaded:
+        """Waits until the backend has loaded in the first worker."""
+        if self._loaded is None:
+            self.grow_to(1)
+            try:
+                self._loaded = self._workers[0].receive()
+            except EOFError:
+                raise InternalError("a worker died as it started") from None
+        return self._loaded
+
+    def run(self, units: Sequence[Unit]) -> Iterator[tuple[int, Result]]:
+        """Each unit's position and result, as they finish."""
+        info, waiting = self.loaded().info, deque(range(len(units)))
+        idle = [self._workers[0]]
+        while waiting or any(worker.unit is not None for worker in self._workers):
+            while idle and waiting:
+                worker = idle.pop()
+                worker.unit = waiting.popleft()
+                worker.channel.send(units[worker.unit])
+            for worker in select.select(self._workers, [], [])[0]:
+                position, worker.unit = worker.unit, None
+                try:
+                    message = worker.receive()
+                    idle.append(worker)
+                except EOFError:
+                    ending = f"the worker, which runs opcheck and the reference, {processes.describe_exit(self._retire(worker))}"
+                    if position is None:
+                        raise InternalError(ending) from None
+                    unit = units[position]
+                    message = Result(info, unit.spec.op, unit.check, unit.dtype, "error", error=ending)
+                    self.grow_to(len(self._workers) + 1)
+                if position is not None:
+                    yield position, message

@@ -1,0 +1,127 @@
+"""Starts and ends the processes of a run.
+
+A pool library cannot serve here: after a crash the caller must know which call died, and get a fresh process
+at the cost of a fork.
+"""
+
+import contextlib
+import ctypes
+import os
+import signal
+import socket
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn
+
+from opcheck.runner.channel import Channel
+
+Entry = Callable[[Channel], None]
+
+# Elsewhere system libraries do not survive a fork, and a new interpreter is started instead.
+CAN_FORK = sys.platform == "linux"
+_PR_SET_PDEATHSIG = 1
+_BOOTSTRAP = """
+import importlib, importlib.util, socket, sys
+package, module, name, descriptor = sys.argv[1:]
+spec = importlib.util.spec_from_file_location("opcheck", package)
+sys.modules["opcheck"] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(sys.modules["opcheck"])
+from opcheck.runner.processes import run_child
+run_child(getattr(importlib.import_module(module), name), socket.socket(fileno=int(descriptor)))
+"""
+
+
+def start(entry: Entry, output: int | None = None, own_group: bool = False) -> tuple[int, Channel]:
+    """A process that runs `entry` with its end of a channel. `output` replaces its stdout and stderr."""
+    ours, theirs = socket.socketpair()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    # Held back until the child has left the terminal's group, or Ctrl-C would unwind a copy of the parent.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        pid = os.fork()
+        if pid == 0:
+            _become_child(entry, theirs, output, own_group)
+        if own_group:
+            with contextlib.suppress(OSError):
+                os.setpgid(pid, pid)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    theirs.close()
+    return pid, Channel(ours)
+
+
+def _become_child(entry: Entry, connection: socket.socket, output: int | None, own_group: bool) -> NoReturn:
+    try:
+        if own_group:
+            os.setpgid(0, 0)
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # drops one that is pending
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGALRM):
+            signal.signal(number, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_SETMASK, set())
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2 if output is None else output, 1)  # the real stdout may be holding a report
+        os.dup2(1, 2)
+        descriptor = connection.fileno()
+        if not CAN_FORK:
+            os.set_inheritable(descriptor, True)
+            package = str(Path(__file__).parent.parent / "__init__.py")
+            arguments = [package, entry.__module__, entry.__name__, str(descriptor)]
+            os.execv(sys.executable, [sys.executable, "-P", "-c", _BOOTSTRAP, *arguments])
+        _disown_descriptors(keep=descriptor)
+        run_child(entry, connection)
+    finally:
+        os._exit(70)
+
+
+def _disown_descriptors(keep: int) -> None:
+    """Inherited descriptors are pointed at /dev/null: closed, their numbers would be reused under their old owners."""
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in map(int, os.listdir("/proc/self/fd")):
+        if descriptor > 2 and descriptor not in (keep, null):
+            os.dup2(null, descriptor, inheritable=False)
+
+
+def run_child(entry: Entry, connection: socket.socket) -> NoReturn:
+    try:
+        if sys.platform == "linux":
+            ctypes.CDLL(None).prctl(
+                _PR_SET_PDEATHSIG, signal.SIGKILL
+            )  # even if the parent is killed outright
+        sys.stdout, sys.stderr = (
+            open(descriptor, "w", buffering=1, errors="replace", closefd=False)  # noqa: SIM115
+            for descriptor in (1, 2)
+        )
+        entry(Channel(connection))
+    except (EOFError, ConnectionError):
+        pass  # the other side has gone
+    except BaseException:
+        traceback.print_exc()
+        os._exit(70)
+    finally:
+        os._exit(0)
+
+
+def kill(pid: int, group: bool = False) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        (os.killpg if group else os.kill)(pid, signal.SIGKILL)
+
+
+def wait(pid: int) -> int:
+    """The exit code, or minus the signal."""
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+
+def describe_exit(code: int) -> str:
+    if code >= 0:
+        return f"exited with code {code}"
+    try:
+        return f"was killed by {signal.Signals(-code).name} ({signal.strsignal(-code)})"
+    except ValueError:
+        return f"was killed by signal {-code}"
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

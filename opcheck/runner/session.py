@@ -1,0 +1,76 @@
+"""A whole run: start the workers, plan, collect the results, and save the failing cases."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from opcheck.backends.choice import BackendChoice
+from opcheck.cases.files import save_case
+from opcheck.results import Report, Result
+from opcheck.runner.host import Loaded
+from opcheck.runner.plan import Plan
+from opcheck.runner.pool import Pool
+from opcheck.runner.unit import Settings
+
+Progress = Callable[[int, int, Result | None], None]  # finished, total, the latest result
+
+
+@dataclass(frozen=True)
+class Session:
+    backend: BackendChoice
+    settings: Settings = field(default_factory=Settings)
+    jobs: int = 1
+    shard: tuple[int, int] = (1, 1)
+    case_folder: Path | None = None
+
+    def run(self, make_plan: Callable[[Loaded], Plan], progress: Progress) -> Report:
+        """Ctrl-C ends the run, and what has finished is still reported."""
+        started = time.perf_counter()
+        report, finished, plan = Report(self.settings.seed), dict[int, Result](), Plan()
+        try:
+            with Pool(self.backend, self.settings) as pool:
+                pool.grow_to(
+                    min(self.jobs, 2)
+                )  # two load side by side before the plan says how many are of use
+                report.backend = pool.loaded().info
+                plan = make_plan(pool.loaded())
+                units = plan.units[self.shard[0] - 1 :: self.shard[1]]
+                report.notes += plan.notes
+                if plan.units and not units:
+                    report.empty_shard = True
+                    report.notes.append(f"shard {self.shard[0]}/{self.shard[1]} selects nothing")
+                pool.grow_to(min(self.jobs, len(units)))
+                progress(0, len(units), None)
+                for position, result in pool.run(units):
+                    finished[position] = result
+                    progress(len(finished), len(units), result)
+                    if self.settings.fail_fast and result.status == "fail":
+                        report.notes.append("stopped at the first failure (--fail-fast)")
+                        break
+                complete = len(finished) == len(plan.units)
+        except KeyboardInterrupt:
+            report.interrupted, complete = True, False
+        report.results = [finished[position] for position in sorted(finished)]
+        # A shard sees only some of an op's dtypes, so only an op with no unit at all is known to be unchecked.
+        checked = (
+            {r.op for r in report.results if r.cases} if complete else {unit.spec.op for unit in plan.units}
+        )
+        report.unchecked = sorted(plan.required - checked)
+        self._save_cases(report)
+        report.seconds = time.perf_counter() - started
+        return report
+
+    def _save_cases(self, report: Report) -> None:
+        if self.case_folder is None:
+            return
+        try:
+            for result in report.results:
+                for finding in result.findings:
+                    stem = f"{result.op}-{result.check}-{result.dtype}"
+                    finding.file = str(save_case(finding.case, self.case_folder, stem))
+        except OSError as error:
+            cause = f"{self.case_folder}: {error.strerror}"
+            report.notes.append(
+                f"cases could not be saved ({cause}); --json has them, or choose another --out-dir"
+            )

@@ -1,0 +1,225 @@
+"""One unit of work, an op, a check and a dtype, from its cases to its result."""
+
+import time
+import traceback
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from opcheck.backends.outcome import Outcome
+from opcheck.cases.case import Case
+from opcheck.cases.generate import Generator
+from opcheck.cases.invalid import invalid_cases
+from opcheck.cases.support import Support
+from opcheck.checks.judge import judge
+from opcheck.checks.verdict import Fault, Verdict
+from opcheck.diagnosis.causes import STOPPING, Causes
+from opcheck.errors import InternalError, UsageError
+from opcheck.oracle.evaluation import Reference
+from opcheck.results import Result
+from opcheck.runner.kernel import Kernel
+from opcheck.spec.model import Spec
+
+_BATCH = 32
+_REPLAYS = 10
+_MOSTLY = 0.5
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int = 0
+    cases: int | None = None
+    timeout: float = 10.0
+    shrink: bool = True
+    fail_fast: bool = False
+
+
+@dataclass(frozen=True)
+class Unit:
+    spec: Spec
+    check: str
+    dtype: str
+    saved: tuple[Case, ...] = ()  # judged in place of generated cases
+
+
+def run_unit(unit: Unit, kernel: Kernel, settings: Settings) -> Result:
+    started = time.perf_counter()
+    result = Result(kernel.loaded.info, unit.spec.op, unit.check, unit.dtype)
+    try:
+        with np.errstate(all="ignore"):
+            _UnitRun(unit, kernel, settings, result).run()
+    except UsageError:
+        raise
+    except Exception as error:
+        result.status = "error"
+        result.error = str(error) if isinstance(error, InternalError) else traceback.format_exc()
+        kernel.restart()
+    result.seconds = round(time.perf_counter() - started, 4)
+    return result
+
+
+def _missing(unit: Unit, support: Support) -> str | None:
+    if not support.offers(unit.check):
+        return "no gradient kernel" if unit.check == "grad" and support.offers("forward") else "no kernel"
+    if unit.check == "reject" and not support.validates:
+        return "the kernel is given valid input only"
+    return None if unit.dtype in support.dtypes else "no kernel for this dtype"
+
+
+class _UnitRun:
+    def __init__(self, unit: Unit, kernel: Kernel, settings: Settings, result: Result) -> None:
+        self.unit, self.spec, self.kernel, self.settings, self.result = (
+            unit,
+            unit.spec,
+            kernel,
+            settings,
+            result,
+        )
+        self.support = kernel.open(unit.spec)
+        self.reference = Reference(unit.spec)
+        self.causes = Causes(kernel, self.reference, self.support, settings.shrink)
+        self.elements = self.attempted = self.unresolved = 0
+        self.refusal = ""
+        self.warnings: dict[tuple[str, str], tuple[Case, Fault, Sequence[Case]]] = {}
+
+    def run(self) -> None:
+        unit, settings = self.unit, self.settings
+        if missing := _missing(unit, self.support):
+            self.result.status, self.result.notes = "unsupported", [missing]
+            return
+        if unit.saved:
+            self._replay()
+        elif unit.check == "reject":
+            self._explore(invalid_cases(self.spec, self.support, unit.dtype, settings.seed, settings.cases))
+        else:
+            self._explore(
+                Generator(self.spec, self.support, unit.check, unit.dtype, settings.seed).cases(
+                    settings.cases
+                )
+            )
+            self._note_fixed_arguments()
+        self._conclude()
+
+    def _explore(self, cases: Iterable[Case]) -> None:
+        again: deque[Case] = deque()
+        for case, outcome, history in self._outcomes(iter(cases), again):
+            verdict = self._judge(case, outcome)
+            self._count(verdict)
+            for fault in verdict.faults:
+                if fault.grade == "fail":
+                    self.causes.diagnose(case, fault, history)
+                else:
+                    self._keep_worst(case, fault, history)
+            if verdict.retry:
+                again.append(verdict.retry)
+            elif any(fault.kind in STOPPING for fault in verdict.faults):
+                rest = self.causes.runnable(case, STOPPING)
+                again.extend([rest] if rest and rest is not case else [])
+            if self.causes.is_full:
+                self._note("stopped early with this many findings; more may hide behind them")
+                return
+            if self.settings.fail_fast and any(fault.grade == "fail" for fault in verdict.faults):
+                return
+        # Warnings come last, when it is known which of them are the edge of a failure.
+        for case, fault, history in self.warnings.values():
+            self.causes.diagnose(case, fault, history)
+
+    def _outcomes(
+        self, cases: Iterator[Case], again: deque[Case]
+    ) -> Iterator[tuple[Case, Outcome, Sequence[Case]]]:
+        """Each case's outcome, with the calls that its process had made before."""
+        while waiting := list(again) or list(islice(cases, _BATCH)):
+            batch = [runnable for case in waiting if (runnable := self.causes.runnable(case))]
+            again.clear()
+            if not batch:
+                continue
+            before = list(self.kernel.history)
+            outcomes = self.kernel.call_many(batch)
+            again.extend(batch[len(outcomes) :])
+            for position, (case, outcome) in enumerate(zip(batch, outcomes, strict=False)):
+                yield case, outcome, before + batch[:position]
+
+    def _keep_worst(self, case: Case, fault: Fault, history: Sequence[Case]) -> None:
+        rest = self.causes.unexplained(case, fault)
+        worst = self.warnings.get(key := (fault.family, fault.subject))
+        if rest and (worst is None or rest.severity > worst[1].severity):
+            self.warnings[key] = case, rest, history
+
+    def _replay(self) -> None:
+        generator = Generator(self.spec, self.support, self.unit.check, self.unit.dtype, self.settings.seed)
+        for saved in self.unit.saved:
+            case = self.support.adapted(self.spec, saved)
+            case = generator.with_upstream(case) if case.check == "grad" else case
+            form = self.support.form(case.check, case.inplace)
+            if lacking := form.lacks(self.spec, case) if form else ["this call form"]:
+                self._count(Verdict(judged=False, declined=f"the kernel does not take {', '.join(lacking)}"))
+                continue
+            if self.kernel.restarts_cheaply:
+                self.kernel.restart()
+            # Several times, because a case may have been saved for failing now and then.
+            for _ in range(1 if case.after else _REPLAYS):
+                verdict = self._judge(case, self.kernel.call(case))
+                if verdict.retry:
+                    verdict = self._judge(verdict.retry, self.kernel.call(verdict.retry))
+                if verdict.faults or self.kernel.slowest > 0.1:
+                    break
+            # A saved case that rightly ends in an error or in any value has shown that the process survives it.
+            verdict.judged = verdict.declined is None
+            self._count(verdict)
+            for fault in verdict.faults:
+                self.causes.record(case, fault)
+
+    def _judge(self, case: Case, outcome: Outcome) -> Verdict:
+        self.result.conventions += [
+            name for name in outcome.conventions if name not in self.result.conventions
+        ]
+        return judge(self.reference, self.support, case, outcome)
+
+    def _count(self, verdict: Verdict) -> None:
+        result = self.result
+        result.cases += verdict.judged
+        self.elements += verdict.elements
+        self.attempted += verdict.attempted
+        self.unresolved += verdict.unresolved
+        if verdict.declined is not None:
+            result.declined += 1
+            self.refusal = self.refusal or verdict.declined
+        if verdict.budget_used is not None:
+            result.budget_used = max(result.budget_used or 0.0, round(verdict.budget_used, 3))
+        for note in verdict.notes:
+            self._note(note)
+
+    def _note(self, note: str) -> None:
+        if note not in self.result.notes:
+            self.result.notes.append(note)
+
+    def _note_fixed_arguments(self) -> None:
+        forms = [form for inplace in (False, True) if (form := self.support.form(self.unit.check, inplace))]
+        arguments = [*(tensor for tensor in self.spec.inputs if tensor.optional), *self.spec.attrs]
+        if fixed := [a.name for a in arguments if not any(a.name in form.arguments for form in forms)]:
+            self._note(f"not varied, because the kernel does not take it: {', '.join(fixed)}")
+
+    def _conclude(self) -> None:
+        result = self.result
+        result.findings = self.causes.findings()
+        grades = {finding.grade for finding in result.findings}
+        if self.attempted:
+            result.unresolved = round(self.unresolved / self.attempted, 3)
+        if self.kernel.choice.is_file and (printed := self.kernel.last_printed_line()):
+            self._note(f"the kernel printed output, last: {printed}")
+        if grades:
+            result.status = "fail" if "fail" in grades else "warn"
+        elif result.declined and not self.elements:
+            # Empty tensors often return before a framework looks for a kernel.
+            result.status, result.cases, result.notes = "unsupported", 0, [self.refusal]
+        elif (result.unresolved or 0) > _MOSTLY:
+            result.status = "inconclusive"
+            self._note("most gradients could not be resolved numerically")
+        elif not self.elements and not self.unit.saved:
+            result.status, result.cases = "inconclusive", 0
+            self._note("no value could be judged")
+        if result.declined and result.status != "unsupported":
+            self._note(f"declined some cases as unsupported: {self.refusal}")

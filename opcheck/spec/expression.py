@@ -1,0 +1,209 @@
+"""The small expression language of specs: Python's syntax, parsed and interpreted, never given to eval."""
+
+import ast
+import operator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+
+class Scope(dict[str, Any]):
+    """The names and functions that an expression can use."""
+
+    def __init__(self, functions: Mapping[str, Callable[..., Any]], names: Mapping[str, Any]) -> None:
+        super().__init__(names)
+        self.functions = functions
+
+    def choose(self, site: str, count: int) -> int:
+        """Which alternative `one_of` takes. Only a scope that draws cases can say."""
+        raise NotImplementedError
+
+
+Evaluate = Callable[[Scope], Any]
+LITERALS = {"true": True, "false": False, "none": None, "inf": float("inf"), "pi": np.pi}
+
+
+@dataclass(frozen=True)
+class Expression:
+    source: str
+    origin: str = field(default="", compare=False)  # "file:line", for messages
+
+    def __call__(self, scope: Scope) -> Any:
+        return _compiled(self.source)(scope)
+
+    def __str__(self) -> str:
+        return self.source
+
+    @property
+    def tree(self) -> ast.expr:
+        return _parsed(self.source)
+
+    @property
+    def names(self) -> frozenset[str]:
+        """The names that it reads from its scope."""
+        return _free_names(self.source)
+
+    @property
+    def functions(self) -> set[str]:
+        return {ast.unparse(node.func) for node in ast.walk(self.tree) if isinstance(node, ast.Call)}
+
+    @property
+    def unpacked_names(self) -> set[str]:
+        """The names that stand for several lengths, as in `[*batch, n]`."""
+        starred = [node.value for node in ast.walk(self.tree) if isinstance(node, ast.Starred)]
+        first_arguments = [node.args[0] for node in starred if isinstance(node, ast.Call) and node.args]
+        return {node.id for node in starred + first_arguments if isinstance(node, ast.Name)}
+
+    def check_syntax(self) -> None:
+        """Raises ValueError unless the source is in the language."""
+        try:
+            _compiled(self.source)
+        except (SyntaxError, RecursionError, MemoryError) as error:
+            raise ValueError(f"cannot read `{self.source}`: {getattr(error, 'msg', error)}") from None
+
+
+@cache
+def _parsed(source: str) -> ast.expr:
+    return ast.parse(source, mode="eval").body
+
+
+@cache
+def _compiled(source: str) -> Evaluate:
+    return _compile(_parsed(source))
+
+
+@cache
+def _free_names(source: str) -> frozenset[str]:
+    nodes = list(ast.walk(_parsed(source)))
+    called = {node.func for node in nodes if isinstance(node, ast.Call)}
+    names = [node for node in nodes if isinstance(node, ast.Name) and node not in called]
+    bound = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    return frozenset(node.id for node in names) - bound - set(LITERALS)
+
+
+_OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: operator.pow,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+    ast.Not: lambda value: np.logical_not(value) if isinstance(value, np.ndarray) else not value,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.In: lambda item, items: item in items,
+    ast.NotIn: lambda item, items: item not in items,
+}
+
+
+def _compile(node: ast.expr) -> Evaluate:
+    match node:
+        case ast.Constant(value=value):
+            return lambda scope: value
+        case ast.Name(id=name):
+            return (lambda scope: LITERALS[name]) if name in LITERALS else operator.itemgetter(name)
+        case ast.List(elts=items) | ast.Tuple(elts=items):
+            return _sequence(items)
+        case ast.UnaryOp(op=op, operand=operand) if type(op) in _OPERATORS:
+            return _applied(_OPERATORS[type(op)], operand)
+        case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
+            return _applied(_OPERATORS[type(op)], left, right)
+        case ast.Compare(left=left, ops=ops, comparators=rest) if all(type(op) in _OPERATORS for op in ops):
+            pairs = zip(ops, [left, *rest], rest, strict=False)
+            return _connective([_applied(_OPERATORS[type(op)], a, b) for op, a, b in pairs], stop_at=False)
+        case ast.BoolOp(op=op, values=values):
+            return _connective([_compile(value) for value in values], stop_at=isinstance(op, ast.Or))
+        case ast.IfExp(test=test, body=body, orelse=otherwise):
+            return _conditional(_compile(test), _compile(body), _compile(otherwise))
+        case ast.Subscript(value=value, slice=index):
+            return _applied(operator.getitem, value, index)
+        case ast.Slice(lower=lower, upper=upper, step=step):
+            return _applied(slice, *(part or ast.Constant(None) for part in (lower, upper, step)))
+        case ast.Call(func=ast.Name(id="one_of"), args=[_, *_] as arguments, keywords=[]):
+            # Only the chosen alternative is evaluated, so that the others draw no lengths.
+            site, options = ast.unparse(node), [_compile(argument) for argument in arguments]
+            return lambda scope: options[scope.choose(site, len(options))](scope)
+        case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
+            evaluate = _sequence(arguments)
+            return lambda scope: scope.functions[name](*evaluate(scope))
+        case (
+            ast.ListComp(elt=item, generators=[ast.comprehension(target=ast.Name(id=name)) as loop])
+            | ast.GeneratorExp(elt=item, generators=[ast.comprehension(target=ast.Name(id=name)) as loop])
+        ):
+            return _comprehension(_compile(item), name, _compile(loop.iter), [*map(_compile, loop.ifs)])
+    raise SyntaxError(f"`{ast.unparse(node)}` is not part of the spec language")
+
+
+def _applied(function: Callable[..., Any], *operands: ast.expr) -> Evaluate:
+    parts = [_compile(operand) for operand in operands]
+    return lambda scope: function(*[part(scope) for part in parts])
+
+
+def _sequence(items: list[ast.expr]) -> Evaluate:
+    parts = [
+        (True, _compile(item.value)) if isinstance(item, ast.Starred) else (False, _compile(item))
+        for item in items
+    ]
+
+    def evaluate(scope: Scope) -> tuple[Any, ...]:
+        values: list[Any] = []
+        for unpacked, part in parts:
+            if unpacked:
+                values.extend(part(scope))
+            else:
+                values.append(part(scope))
+        return tuple(values)
+
+    return evaluate
+
+
+def _connective(parts: list[Evaluate], stop_at: bool) -> Evaluate:
+    """`and` or `or`: Python's on plain values, and element by element once a tensor is met."""
+    combine = np.logical_or if stop_at else np.logical_and
+
+    def evaluate(scope: Scope) -> Any:
+        value = parts[0](scope)
+        for part in parts[1:]:
+            if isinstance(value, np.ndarray):
+                value = combine(value, part(scope))
+            elif bool(value) == stop_at:
+                break
+            else:
+                value = part(scope)
+        return value
+
+    return evaluate
+
+
+def _conditional(test: Evaluate, body: Evaluate, otherwise: Evaluate) -> Evaluate:
+    def evaluate(scope: Scope) -> Any:
+        holds = test(scope)
+        if isinstance(holds, np.ndarray):
+            return np.where(holds, body(scope), otherwise(scope))
+        return body(scope) if holds else otherwise(scope)
+
+    return evaluate
+
+
+def _comprehension(item: Evaluate, name: str, source: Evaluate, filters: list[Evaluate]) -> Evaluate:
+    def items(scope: Scope) -> Iterator[Any]:
+        outer = {name: scope[name]} if name in scope else {}
+        try:
+            for scope[name] in source(scope):  # noqa: B020
+                if all(keep(scope) for keep in filters):
+                    yield item(scope)
+        finally:
+            scope.pop(name, None)
+            scope.update(outer)
+
+    return lambda scope: tuple(items(scope))

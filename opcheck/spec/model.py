@@ -1,0 +1,154 @@
+"""A spec as plain frozen data. docs/specs.md describes each key."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, TypeVar
+
+from opcheck.spec.expression import Expression
+
+AttrKind = Literal["bool", "int", "float", "scalar", "str", "ints", "floats"]
+MODELS = ("copy", "exact", "arithmetic", "function", "formula", "sum", "fft")
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    is_list: bool = False
+    optional: bool = False
+    shape: Expression | None = None
+    dtypes: tuple[str, ...] = ()  # empty for a data input, which has the dtype under test
+    range: tuple[Expression, Expression] | None = None
+
+
+@dataclass(frozen=True)
+class Attr:
+    name: str
+    kind: AttrKind
+    required: bool = True
+    default: Any = None
+    choices: tuple[Any, ...] = ()
+    draw: Expression | None = None
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    model: str = "formula"
+    scale: Expression | None = None
+    ulps: Expression | None = None
+    length: Expression | None = None
+    axes: Expression | None = None
+    intermediates: tuple[Expression, ...] = ()
+    underflows: bool = False
+    componentwise: bool = False
+
+    @property
+    def is_exact(self) -> bool:
+        return self.model in ("copy", "exact")
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str
+    shape: Expression
+    is_list: bool = False
+    auxiliary: bool = False
+    dtype: Expression | None = None
+    accuracy: Accuracy = Accuracy()
+    unjudged: Expression | None = None
+
+
+@dataclass(frozen=True)
+class Function:
+    """A Python function that a spec names."""
+
+    path: str
+    name: str
+    label: str  # as the spec wrote it
+
+
+@dataclass(frozen=True)
+class Broadcast:
+    """The operands of a shape rule that is one call of `broadcast`, and its legacy axis attribute."""
+
+    operands: tuple[str, ...]
+    axis: str | None
+
+
+@dataclass(frozen=True)
+class Spec:
+    op: str
+    family: str
+    origin: str
+    signature: str
+    inputs: tuple[Input, ...]
+    attrs: tuple[Attr, ...]
+    outputs: tuple[Output, ...]
+    dtypes: tuple[str, ...]
+    reference: Function
+    doc: str = ""
+    aliases: tuple[str, ...] = ()
+    registry_name: str | None = None
+    elementwise: bool = False
+    broadcast: Broadcast | None = None
+    let: Mapping[str, Expression] = field(default_factory=dict)
+    requires: tuple[Expression, ...] = ()
+    unspecified: tuple[Expression, ...] = ()
+    may_refuse: Expression | None = None
+    verify: Function | None = None
+    inplace: str | None = None  # the input that the in-place form overwrites
+    view: str | None = None  # the input whose memory the output may share
+    lod: str | None = None
+    backward: str | None = None
+    kinks: tuple[Expression, ...] = ()
+    singular: Mapping[str, Expression] = field(default_factory=dict)  # by input
+    gradient_floor: Expression | None = None
+
+    @cached_property
+    def data_inputs(self) -> tuple[str, ...]:
+        return tuple(tensor.name for tensor in self.inputs if not tensor.dtypes)
+
+    @cached_property
+    def defaults(self) -> dict[str, Any]:
+        return {attr.name: attr.default for attr in self.attrs if not attr.required}
+
+    @cached_property
+    def is_exact(self) -> bool:
+        return all(output.accuracy.is_exact for output in self.outputs)
+
+    @property
+    def axis_attr(self) -> str | None:
+        return self.broadcast.axis if self.broadcast else None
+
+    def input(self, key: str) -> Input:
+        return next(tensor for tensor in self.inputs if tensor.name == base_name(key))
+
+    def output(self, key: str) -> Output:
+        return next(output for output in self.outputs if output.name == base_name(key))
+
+
+T = TypeVar("T")
+
+
+def base_name(key: str) -> str:
+    """Members of a `Tensor[]` have the keys `x.0`, `x.1`; every other tensor's key is its name."""
+    return key.partition(".")[0]
+
+
+def grouped(by_key: Mapping[str, T], tensors: Iterable[Input | Output]) -> dict[str, Any]:
+    """One value for each declared tensor: a list for a `Tensor[]`, None for an absent one."""
+    return {
+        tensor.name: [value for key, value in by_key.items() if base_name(key) == tensor.name]
+        if tensor.is_list
+        else by_key.get(tensor.name)
+        for tensor in tensors
+    }
+
+
+def keyed(tensor: Input | Output, value: Any) -> dict[str, Any]:
+    """The inverse of `grouped`, for one tensor."""
+    if value is None:
+        return {}
+    if tensor.is_list:
+        return {f"{tensor.name}.{position}": member for position, member in enumerate(value)}
+    return {tensor.name: value}

@@ -1,0 +1,96 @@
+"""A spec's rules applied to one call: is it valid, and what shapes and dtypes come out."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from opcheck import dtypes
+from opcheck.errors import UsageError, unknown
+from opcheck.spec.expression import Expression, Scope
+from opcheck.spec.model import Output, Spec, grouped, keyed
+from opcheck.spec.shape_functions import SHAPE_FUNCTIONS, Shape, ShapeError
+from opcheck.spec.value_functions import DTYPE_FUNCTIONS
+
+# What a rule raises when an earlier requirement, on which it relies, is broken.
+MISFITS = (ShapeError, IndexError, ZeroDivisionError)
+
+
+def evaluate(expression: Expression, scope: Scope) -> Any:
+    """Any error but a misfit of shapes is a mistake in the spec."""
+    try:
+        return expression(scope)
+    except (*MISFITS, UsageError):
+        raise
+    except Exception as error:
+        raise UsageError(f"{expression.origin}: `{expression}` fails: {error}") from None
+
+
+class Call(Scope):
+    """The shapes and attributes of one call, as the scope of a spec's shape expressions."""
+
+    def __init__(self, spec: Spec, shapes: Mapping[str, Shape], attrs: Mapping[str, Any]) -> None:
+        super().__init__(SHAPE_FUNCTIONS, {**spec.defaults, **attrs, **grouped(shapes, spec.inputs)})
+        self.spec = spec
+
+    def __missing__(self, name: str) -> Any:
+        self[name] = evaluate(self.spec.let[name], self)
+        return self[name]
+
+    def holds(self, expression: Expression) -> bool | None:
+        """None where the expression makes no sense for these shapes."""
+        try:
+            return bool(evaluate(expression, self))
+        except MISFITS:
+            return None
+
+    def unspecified(self) -> Expression | None:
+        return next((rule for rule in self.spec.unspecified if self.holds(rule)), None)
+
+    def broken_rules(self) -> dict[str, str]:
+        """For each requirement that the call breaks, a sentence that says so."""
+        broken = {}
+        for attr in self.spec.attrs:
+            if attr.kind == "str" and attr.choices and self[attr.name] not in (*attr.choices, attr.default):
+                broken[attr.name] = unknown(attr.name, self[attr.name], attr.choices)
+        for rule in self.spec.requires:
+            holds = self.holds(rule)
+            if holds is False or (holds is None and not broken):
+                broken[rule.source] = f"it requires `{rule}`"
+        if not broken:
+            try:
+                self.output_shapes()
+            except MISFITS as error:
+                broken[str(error).partition(",")[0][:15]] = str(error)
+        return broken
+
+    def is_valid(self) -> bool:
+        return not self.unspecified() and not self.broken_rules()
+
+    def output_shapes(self) -> dict[str, Shape]:
+        shapes: dict[str, Shape] = {}
+        for output in self.spec.outputs:
+            shapes |= checked_shapes(output.shape, keyed(output, evaluate(output.shape, self)))
+        return shapes
+
+    def value_range(self, key: str) -> tuple[Any, Any] | None:
+        bounds = self.spec.input(key).range
+        return bounds and (evaluate(bounds[0], self), evaluate(bounds[1], self))
+
+
+def checked_shapes(rule: Expression, shapes: dict[str, Any]) -> dict[str, Shape]:
+    for shape in shapes.values():
+        if not isinstance(shape, tuple) or not all(isinstance(length, int) for length in shape):
+            raise UsageError(f"{rule.origin}: `{rule}` gives {shape!r}, which is not a list of integers")
+        if shape and min(shape) < 0:
+            raise ShapeError(f"no length may be negative, and `{rule}` gives {list(shape)}")
+    return shapes
+
+
+def output_dtype(spec: Spec, output: Output, dtype: str, names: Mapping[str, Any]) -> str:
+    """`dtype` is that of the data inputs; `names` has the attributes and the other inputs' dtypes."""
+    if output.dtype is None:
+        return dtype
+    known = {**{name: name for name in dtypes.ALL}, **names, **dict.fromkeys(spec.data_inputs, dtype)}
+    result = evaluate(output.dtype, Scope(DTYPE_FUNCTIONS, known))
+    if result not in dtypes.ALL:
+        raise UsageError(f"{output.dtype.origin}: `{output.dtype}` gives {result!r}, which is not a dtype")
+    return str(result)

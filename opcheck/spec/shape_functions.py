@@ -1,0 +1,118 @@
+"""The functions of expressions in which a tensor's name stands for its shape."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+Shape = tuple[int, ...]
+
+
+class ShapeError(Exception):
+    """Shapes or axes that do not fit: the call is invalid, and the spec is not at fault."""
+
+
+def aligned(shapes: Sequence[Shape], axis: int) -> list[Shape]:
+    """Shapes after legacy broadcasting has placed those of lower rank from `axis` and padded them with 1s."""
+    if axis == -1 or all(shape == shapes[0] for shape in shapes):
+        return list(shapes)
+    rank = max(map(len, shapes))
+    lowest = min(map(len, shapes))
+    if not 0 <= axis < rank or axis + lowest > rank:
+        raise ShapeError(f"axis must place the operand of rank {lowest} inside rank {rank}, and is {axis}")
+    return [
+        shape if len(shape) == rank else (1,) * axis + shape + (1,) * (rank - axis - len(shape))
+        for shape in shapes
+    ]
+
+
+def broadcast(*operands: Any) -> Shape:
+    """NumPy's broadcasting; a last argument that is an integer is the legacy `axis`."""
+    shapes = [operand for operand in operands if isinstance(operand, tuple)]
+    if all(shape == shapes[0] for shape in shapes):
+        return shapes[0]
+    if isinstance(operands[-1], int):
+        shapes = aligned(shapes, operands[-1])
+    result = [1] * max(map(len, shapes))
+    for shape in shapes:
+        for position, length in enumerate(shape, len(result) - len(shape)):
+            if result[position] == 1:
+                result[position] = length
+            elif length not in (1, result[position]):
+                raise ShapeError(f"lengths must broadcast, and {result[position]} meets {length}")
+    return tuple(result)
+
+
+def positions(shape: Shape, axes: int | Sequence[int]) -> tuple[int, ...]:
+    """Axes counted from the front."""
+    listed = (axes,) if isinstance(axes, int) else axes
+    for axis in listed:
+        if not -len(shape) <= axis < len(shape):
+            raise ShapeError(f"an axis must be inside rank {len(shape)}, and is {axis}")
+    return tuple(axis % len(shape) for axis in listed)
+
+
+def in_rank(shape: Shape, axes: int | Sequence[int]) -> bool:
+    return all(-len(shape) <= axis < len(shape) for axis in ((axes,) if isinstance(axes, int) else axes))
+
+
+def distinct(shape: Shape, axes: Sequence[int]) -> bool:
+    return len(set(positions(shape, axes))) == len(axes)
+
+
+def replace(shape: Shape, axis: int, length: int) -> Shape:
+    (position,) = positions(shape, axis)
+    return (*shape[:position], length, *shape[position + 1 :])
+
+
+def insert(shape: Shape, axis: int, length: int) -> Shape:
+    (position,) = positions((*shape, length), axis)
+    return (*shape[:position], length, *shape[position:])
+
+
+def remove(shape: Shape, axes: int | Sequence[int]) -> Shape:
+    gone = positions(shape, axes)
+    return tuple(length for position, length in enumerate(shape) if position not in gone)
+
+
+def lengths(shape: Shape, axes: int | Sequence[int]) -> Shape:
+    return tuple(shape[position] for position in positions(shape, axes))
+
+
+def reduce(shape: Shape, axes: int | Sequence[int], keepdim: bool = False) -> Shape:
+    """The shape after a reduction; no axes means all of them."""
+    gone = positions(shape, axes) or tuple(range(len(shape)))
+    if keepdim:
+        return tuple(1 if position in gone else length for position, length in enumerate(shape))
+    return remove(shape, gone)
+
+
+def swap(shape: Shape, first: int, second: int) -> Shape:
+    one, other = lengths(shape, (first, second))
+    return replace(replace(shape, first, other), second, one)
+
+
+SHAPE_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "abs": abs,
+    "all": all,
+    "any": any,
+    "broadcast": broadcast,
+    "distinct": distinct,
+    "in_rank": in_rank,
+    "insert": insert,
+    "len": len,
+    "lengths": lengths,
+    "max": max,
+    "min": min,
+    "numel": math.prod,
+    "positions": positions,
+    "range": lambda *bounds: tuple(range(*bounds)),
+    "rank": len,
+    "reduce": reduce,
+    "remove": remove,
+    "replace": replace,
+    "sum": sum,
+    "swap": swap,
+}
+
+# Implemented by the scope that draws cases, and named here so that a spec can be checked without it.
+DRAW_FUNCTIONS = ("axis_of", "between", "broadcastable", "distinct_axes", "element", "length", "one_of")

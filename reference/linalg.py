@@ -1,0 +1,16 @@
+"""Linear algebra."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def matmul(x: Array, y: Array, transpose_x: bool, transpose_y: bool) -> Any:
+    left = x[None, :] if x.ndim == 1 else x.mT if transpose_x else x
+    right = y[:, None] if y.ndim == 1 else y.mT if transpose_y else y
+    # Written out, because a BLAS may skip zeros and so lose the NaN of 0 * inf.
+    product = (left[..., :, None, :] * right.mT[..., None, :, :]).sum(-1)
+    return product.squeeze((-2,) * (x.ndim == 1) + (-1,) * (y.ndim == 1))

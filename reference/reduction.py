@@ -1,0 +1,12 @@
+"""Reductions."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def total(x: Array, axis: tuple[int, ...], keepdim: bool) -> Any:
+    return np.add.reduce(x, axis=axis or None, keepdims=keepdim)

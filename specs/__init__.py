@@ -1,0 +1,1 @@
+"""The bundled op specs, one folder for each family."""

@@ -1,0 +1,16 @@
+- op: remainder
+  doc: x - y * floor(x / y), which has the sign of y.
+  aliases: [elementwise_mod]
+  args: (Tensor x, Tensor y, int axis = -1)
+  output: Tensor(out)
+  dtypes: [float, int]
+  elementwise: true
+  shape: broadcast(x, y, axis)
+  lod: x
+  reference: elementwise.remainder
+  accuracy: arithmetic
+  unjudged: is_integer(x) and y == 0
+  inplace: (x -> out)
+  backward: remainder_grad
+  # Past this quotient the jumps lie closer together than any step of a numerical derivative.
+  singular: abs(x / y) > 2 ** 20
