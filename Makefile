@@ -23,6 +23,7 @@ $(BIN)/python:
 
 $(VENV)/.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m compileall -q opcheck
 	touch $@
 
 $(VENV)/.installed-test: pyproject.toml | $(BIN)/python

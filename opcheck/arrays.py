@@ -57,9 +57,8 @@ def integer_range(dtype: str) -> tuple[int, int]:
 
 
 def cast(values: Any, dtype: str) -> Array:
-    """Values rounded to a dtype; those past its range become infinite without a warning."""
-    with np.errstate(all="ignore"):
-        return np.asarray(values).astype(NUMPY_DTYPES[dtype])
+    """Values rounded to a dtype; those past its range become infinite."""
+    return np.asarray(values).astype(NUMPY_DTYPES[dtype])
 
 
 def plain(array: Array) -> Array:
@@ -88,6 +87,6 @@ def number_text(value: Any, dtype: str) -> str:
     for digits in range(1, 18):
         short = float(f"{rounded:.{digits}g}")
         # Whole numbers are written out: 65500 for float16's 65504 would mislead.
-        if float(cast(short, dtype)) == rounded and (short == rounded or not 1e3 < abs(rounded) < 1e16):
+        if float(cast(short, dtype)) == rounded and (short == rounded or rounded % 1 or abs(rounded) >= 1e16):
             return repr(short)
     return repr(rounded)

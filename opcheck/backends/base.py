@@ -28,6 +28,7 @@ class MalformedError(Exception):
 
 class Backend(ABC):
     info: BackendInfo
+    keeps_state = True  # a call may leave something behind that changes a later one
 
     @abstractmethod
     def support(self, spec: Spec) -> Support:

@@ -17,7 +17,7 @@ from opcheck.spec.model import Spec
 
 _LONGEST_MESSAGE = 400
 _SMALL_BLOCK = 1032  # bytes; NumPy and glibc hand smaller blocks out again without poisoning them
-_POISONED_BLOCKS = 3
+_POISON = np.full(_SMALL_BLOCK, POISON_BYTES[0], np.uint8)
 
 
 def execute(backend: Backend, spec: Spec, case: Case, timeout: float) -> Outcome:
@@ -118,13 +118,13 @@ class _Call:
         backend, spec, case = self.backend, self.spec, self.case
         if not self.placed:
             self._place()
+        _poison_small_blocks(case)
         tensors = {
             key: array.item()
             if key in case.scalars
             else self.placed[case.shared[0] if key in case.shared else key].tensor
             for key, array in case.inputs.items()
         }
-        _poison_small_blocks(case)
         gradients: dict[str, Any] = {}
         if case.check == "grad":
             upstream = {key: self.placed[gradient_name(key)].tensor for key in case.upstream}
@@ -186,6 +186,5 @@ class _Call:
 def _poison_small_blocks(case: Case) -> None:
     """Leaves poison in the blocks that an unwritten result would get, which else may hold a stale right answer."""
     for size in {array.nbytes for array in case.inputs.values() if 0 < array.nbytes <= _SMALL_BLOCK}:
-        blocks = [np.empty(size, np.uint8) for _ in range(_POISONED_BLOCKS)]
-        for block in blocks:
-            block.fill(POISON_BYTES[0])
+        block = _POISON[:size]
+        _ = block.copy(), block.copy(), block.copy()

@@ -22,8 +22,10 @@ from opcheck.spec.model import Spec, grouped
 _DTYPES = tuple(name for name in dtypes.ALL if name not in ("uint16", "uint32", "uint64"))
 _LAYOUTS = ("transposed", "stepped", "offset", "broadcast", "padded", "permuted")
 _NO_KERNEL = re.compile(
-    r"\(NotFound\).*(not registered|fail to)|Null autograd_meta|doesn't have any grad", re.DOTALL
+    r"\(NotFound\).*(not registered|no kernels which are registered)|Null autograd_meta|doesn't have any grad",
+    re.DOTALL,
 )
+_DETAILS = re.compile(r"\(at [^)]*\)|\[Hint:.*| Selected wrong DataType.*", re.DOTALL)
 
 
 class PaddleBackend(Backend):
@@ -53,9 +55,11 @@ class PaddleBackend(Backend):
             dtypes=_DTYPES,
             layouts=_LAYOUTS,
             validates=True,
+            declines_by_dtype=True,
             partial_gradients=True,
             scalar_operands=binding.scalar_operands,
             promotions=binding.promotions,
+            output_dtypes=binding.output_dtypes,
         )
 
     def forward(self, spec: Spec, case: Case, tensors: Tensors) -> dict[str, Any]:
@@ -108,9 +112,9 @@ class PaddleBackend(Backend):
         return isinstance(error, NotImplementedError) or bool(_NO_KERNEL.search(str(error)))
 
     def describe(self, error: BaseException) -> str:
-        """Without the C++ traceback and the source location."""
+        """Without the C++ traceback, the hint and the source location."""
         summary = str(error).rpartition("Error Message Summary:")[2].lstrip("\n-")
-        return f"{type(error).__name__}: {re.sub(r'[(]at [^)]*[)]', '', summary)}"
+        return f"{type(error).__name__}: {_DETAILS.sub('', summary)}"
 
     def conventions(self, spec: Spec, case: Case) -> tuple[str, ...]:
         return tuple(self._conventions(spec, case))

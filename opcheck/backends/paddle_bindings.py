@@ -26,6 +26,7 @@ class PaddleBinding:
     with_scalar: Function | None = None
     scalar_operands: tuple[str, ...] = ()
     promotions: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    output_dtypes: Mapping[str, str] = field(default_factory=dict)
 
     def forms(self, spec: Spec) -> tuple[Form | None, Form | None]:
         form = Form.complete(spec).without(*self.lacks)
@@ -109,9 +110,14 @@ class PaddleBindings:
         listed: dict[str, dict[str, Any]] = {
             "minus": {"function": getattr(legacy_ops, "minus", None)},
             "pow": {"inplace": None},  # pow_ takes only a Python exponent
-            "lerp": {"with_scalar": paddle.lerp, "scalar_operands": ("weight",)},
+            "lerp": {
+                "with_scalar": lambda x, y, weight: paddle.lerp(x, y, float(weight)),
+                "scalar_operands": ("weight",),
+            },
             "fill": {"inplace": lambda x, value=0: x.fill_(value)},
             "fill_diagonal": {"inplace": lambda x, value=0, **attrs: x.fill_diagonal_(value, **attrs)},
+            # Documented: only bool and int32 are widened.
+            "sum": {"output_dtypes": {name: name for name in ("int8", "int16", "uint8")}},
             "topk": {"function": lambda x, k=1, **attrs: paddle.topk(x, k, **attrs)},
             "fft_c2c": {"function": partial(_fft_c2c, paddle.fft)},
             "fft_r2c": {"function": partial(_fft_r2c, paddle.fft)},

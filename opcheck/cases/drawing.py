@@ -120,18 +120,18 @@ class Drawer(Scope):
         return self[name]
 
     def _draw(self, name: str) -> Any:
-        for tensor in self._spec.inputs:
-            if tensor.name == name:
-                return self._tensor(tensor)
-        for attr in self._spec.attrs:
-            if attr.name == name:
-                return self._attr(attr)
+        if tensor := self._spec.inputs_by_name.get(name):
+            return self._tensor(tensor)
+        if attr := self._spec.attrs_by_name.get(name):
+            return self._attr(attr)
         if name in self._spec.let:
             return evaluate(self._spec.let[name], self)
         pattern = self._patterns[-1] if self._patterns else None
         if pattern is None or name not in pattern.unpacked_names:
             return self._length()
-        single_lengths = pattern.names - pattern.unpacked_names - Form.complete(self._spec).arguments
+        single_lengths = pattern.names.difference(
+            pattern.unpacked_names, self._spec.inputs_by_name, self._spec.attrs_by_name
+        )
         return tuple(self._length() for _ in range(self._rank - len(single_lengths)))
 
     def _pattern(self, tensor: Input) -> Expression:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import numpy.random  # loaded lazily otherwise, and then once in every worker
 
 from opcheck import dtypes
 from opcheck.arrays import Array, cast

@@ -9,7 +9,7 @@ from opcheck import dtypes
 from opcheck.cases.drawing import Style, candidates
 from opcheck.cases.support import Support
 from opcheck.cases.values import edge_values, has_recipe, python_numbers, special_values
-from opcheck.spec.model import Spec
+from opcheck.spec.model import Attr, Spec
 
 BLOCK_EDGES = (65, 257, 1025, 4097)
 MAGNITUDES = (
@@ -87,6 +87,10 @@ class Strata:
     def _usable(self, recipes: tuple[str, ...]) -> list[str]:
         return [recipe for recipe in recipes if has_recipe(recipe, self.dtype)]
 
+    def _extremes(self) -> tuple[Any, ...]:
+        """The edge values that ordinary values do not include anyway."""
+        return edge_values(self.dtype)[: None if self.dtype in dtypes.INEXACT else 2]
+
     def _roomy(self, **options: Any) -> Style:
         """Many elements where they are cheap; where each output mixes many inputs, a few short rows."""
         if self.spec.elementwise:
@@ -95,8 +99,7 @@ class Strata:
 
     def _plain(self) -> Iterator[Plan]:
         yield Plan(Style(rank=2, defaults=True))
-        yield Plan(Style(rank=2), repeats_shapes=True)
-        yield Plan(Style(rank=2), ("positive",))
+        yield Plan(Style(rank=2), ("positive",), repeats_shapes=True)
         yield Plan(self._roomy())
         yield Plan(self._roomy(), ("positive", "ordinary"), repeats_shapes=True)
 
@@ -117,11 +120,11 @@ class Strata:
             yield from (Plan(Style(rank=rank), ("specials",)) for rank in (1, 2, 2, 3))
             return
         count = len(special_values(self.dtype))
-        for defaults in (True, False, False) if self.spec.attrs else (True,):
+        for defaults in (True, False, False) if self._varied_attrs() else (True,):
             yield Plan(_vector(min(count ** len(self.operands), 20_000), defaults=defaults), ("pairs",))
         if self.broadcasts:
             yield Plan(Style(rank=2, span=(count, count), relation="outer"), ("survey",))
-            for operand, value in itertools.product(self.operands, edge_values(self.dtype)):
+            for operand, value in itertools.product(self.operands, self._extremes()):
                 style = _vector(2 * count, relation=("scalar", "single")[operand % 2], operand=operand)
                 yield Plan(style, ("survey",), planted=value, operand=operand)
 
@@ -132,11 +135,12 @@ class Strata:
             yield Plan(Style(rank=rank, span=(1, 1)))
             for ordinal in range(max(rank, len(self.ordinals) * (rank > 1))):
                 yield Plan(Style(rank=rank, span=(2, 3), pinned={ordinal: 0}))
-                if rank > 1:
+                if rank == 2 or (rank == 3 and not self.spec.elementwise):
                     yield Plan(Style(rank=rank, span=(2, 3), pinned={ordinal: 1}))
-        for rank in (3, 4, 5, 5):
+        for rank in (4, 5) if self.spec.elementwise else (3, 4, 5, 5):
             yield Plan(Style(rank=rank, span=(2, 2) if self.gradient and rank > 3 else (2, 3)))
-        for first, second in ((7, 2), (2, 7), (3, 3), (11, 3), (3, 11)):
+        aspects = ((7, 2), (2, 7), (3, 3), (11, 3), (3, 11))
+        for first, second in aspects[:2] if self.spec.elementwise else aspects:
             yield Plan(Style(rank=2, pinned={0: first, 1: second}))
 
     def _broadcasting(self) -> Iterator[Plan]:
@@ -157,13 +161,13 @@ class Strata:
                     yield Plan(Style(relation="placed", operand=operand, **style))  # type: ignore[arg-type]
                 recipes = ("kinks",) if self.gradient else ("specials",)
                 yield Plan(Style(rank=2, span=(9, 12), relation="placed", operand=operand), recipes)
-            for relation in ("lower", "ones", "ones", "ones", "scalar", "single"):
+            for relation in ("lower", "ones", "ones", "scalar", "single"):
                 yield Plan(Style(rank=rank, span=(2, 3), relation=relation, operand=operand), self._safe())
-            for ordinal, relation in ((0, "lower"), (1, "lower"), (0, "single"), (1, "ones")):
+            for ordinal, relation in ((0, "lower"), (1, "lower"), (0, "single")):
                 yield Plan(Style(rank=rank - 1, pinned={ordinal: 0}, relation=relation, operand=operand))
         yield Plan(Style(rank=rank, span=(2, 3), relation="outer"), self._safe())
         yield Plan(Style(rank=5, span=(2, 3), relation="outer"), self._safe())
-        yield from (Plan(Style(rank=rank, span=(2, 3), relation="random")) for _ in range(4))
+        yield from (Plan(Style(rank=rank, span=(2, 3), relation="random")) for _ in range(2))
 
     def _safe(self) -> tuple[str, ...]:
         """Values inside most ops' domains: one NaN in a broadcast sum would leave all of it unjudged."""
@@ -172,7 +176,8 @@ class Strata:
     def _ties(self) -> Iterator[Plan]:
         for recipe in self._usable(TIES):
             yield Plan(self._roomy(), (recipe,))
-            yield Plan(Style(span=(2, 4), relation="random"), (recipe,))
+            if self.gradient or not self.spec.elementwise:
+                yield Plan(Style(span=(2, 4), relation="random"), (recipe,))
         for operand in self.operands:
             yield Plan(
                 Style(rank=1, span=(3, 6)), ("positive",), planted=0, places=("middle",), operand=operand
@@ -202,11 +207,12 @@ class Strata:
             for recipe, operand in itertools.product(self._usable(("huge", "tiny")), self.operands):
                 yield Plan(_vector(33, relation="single", operand=operand), (recipe,))
 
-    def _attributes(self) -> Iterator[Plan]:
+    def _varied_attrs(self) -> list[Attr]:
         assert self.form is not None
-        varied = [
-            a for a in self.spec.attrs if a.name in self.form.arguments and a.name != self.spec.axis_attr
-        ]
+        return [a for a in self.spec.attrs if a.name in self.form.arguments and a.name != self.spec.axis_attr]
+
+    def _attributes(self) -> Iterator[Plan]:
+        varied = self._varied_attrs()
         for attr in varied:
             for value in candidates(attr, self.dtype):
                 pin = {attr.name: value}
@@ -222,25 +228,28 @@ class Strata:
             yield from (Plan(Style(span=(2, 4))) for _ in range(16))
 
     def _layouts(self) -> Iterator[Plan]:
-        tensors = range(len(self.spec.inputs) + self.gradient)  # the last one is the upstream gradient
-        for layout in self.support.layouts:
+        tensors = len(self.spec.inputs) + self.gradient  # the last one is the upstream gradient
+        for turn, layout in enumerate(self.support.layouts):
             rank = 3 if layout == "permuted" else 2
-            for operand in tensors:
-                yield Plan(Style(rank=rank, span=(2, 4)), self._safe(), layout=layout, operand=operand)
-            style = Style(rank=rank, span=(2, 4), pinned={rank - 1: 17}, relation="random")
+            # One tensor in turn beside contiguous ones, then all of them.
+            yield Plan(Style(rank=rank, span=(2, 4)), self._safe(), layout=layout, operand=turn % tensors)
+            style = Style(rank=rank, span=(2, 4), pinned={rank - 1: 17})
             yield Plan(style, self._safe(), layout=layout, operand=-1)
+        if self.broadcasts:
+            for operand, layout in zip(self.operands, self.support.layouts, strict=False):
+                style = Style(rank=3, span=(2, 3), relation="lower", operand=operand)
+                yield Plan(style, self._safe(), layout=layout, operand=-1)
         if len(self.operands) > 1 and not self.gradient:
             yield Plan(Style(rank=2, span=(3, 3)), shared=True)
             yield Plan(_vector(33), ("specials",), shared=True)
 
     def _vector_paths(self) -> Iterator[Plan]:
         for length in (7, 8, 16, 31, 33, 64):
-            yield Plan(_vector(length), self._safe())
-            if self.spec.elementwise and not self.gradient:
-                yield Plan(_vector(length), ("specials",))
+            packed = self.spec.elementwise and not self.gradient and length != 33
+            yield Plan(_vector(length), ("specials",) if packed else self._safe())
         if self.gradient:
             return
-        for value, operand in itertools.product(edge_values(self.dtype), self.operands):
+        for value, operand in itertools.product(self._extremes(), self.operands):
             if self.spec.elementwise:
                 yield Plan(_vector(1), planted=value, operand=operand)
                 yield Plan(_vector(33), planted=value, operand=operand)
@@ -251,9 +260,7 @@ class Strata:
     def _long_axes(self) -> Iterator[Plan]:
         if self.spec.elementwise:
             for length in BLOCK_EDGES:
-                yield Plan(_vector(length), self._safe())
-                if not self.gradient:
-                    yield Plan(_vector(length), ("specials",))
+                yield Plan(_vector(length), self._safe() if self.gradient else ("specials",))
             yield Plan(Style(rank=2, pinned={0: 67, 1: 35}), self._safe())
             for operand, ordinal in itertools.product(self.operands if self.broadcasts else (), (0, 1)):
                 relation = "ones" if ordinal else "lower"

@@ -42,6 +42,7 @@ class Support:
     dtypes: tuple[str, ...] = ALL_DTYPES
     layouts: tuple[str, ...] = LAYOUTS
     validates: bool = False  # invalid input must be refused
+    declines_by_dtype: bool = False  # if the plainest case is declined, the dtype has no kernel
     partial_gradients: bool = False  # one input's gradient can be asked for alone
     scalar_operands: tuple[str, ...] = ()  # inputs that may be Python numbers
     # (dtype, the other operand's dtype or "int", "float", "complex" for a Python number) to the dtype computed in
@@ -93,11 +94,16 @@ class Support:
             result = self.promotions.get((result, python_type(case, key)), result)
         return result
 
-    def result_dtypes(self, spec: Spec, case: Case) -> dict[str, str]:
-        """Each output's dtype, by name."""
-        dtype = self.compute_dtype(spec, case)
-        names = spec.defaults | case.attrs | {base_name(k): dtype_name(v) for k, v in case.inputs.items()}
-        result = {output.name: output_dtype(spec, output, dtype, names) for output in spec.outputs}
+    def result_dtypes(self, spec: Spec, case: Case, dtype: str | None = None) -> dict[str, str]:
+        """Each output's dtype, by name. `dtype` is the compute dtype, where the caller has it."""
+        dtype = dtype or self.compute_dtype(spec, case)
+        result = dict.fromkeys(spec.outputs_by_name, dtype)
+        for output in spec.outputs:
+            if output.dtype:
+                names = (
+                    spec.defaults | case.attrs | {base_name(k): dtype_name(v) for k, v in case.inputs.items()}
+                )
+                result[output.name] = output_dtype(spec, output.dtype, dtype, names)
         if dtype in self.output_dtypes:
             result[spec.outputs[0].name] = self.output_dtypes[dtype]
         return result

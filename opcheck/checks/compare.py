@@ -82,6 +82,8 @@ def passing_share(ratios: Array | None, expected: Expected) -> float | None:
 
 
 def judged_elements(expected: Expected) -> int:
+    if not expected.open.ndim:
+        return 0 if expected.open else expected.value.size
     return int(expected.value.size - np.count_nonzero(np.broadcast_to(expected.open, expected.value.shape)))
 
 
@@ -134,7 +136,7 @@ class Mismatch:
         if self.absent:
             return "value", f"{self.subject} is None, expected {wanted} for {where}"
         if len(raw) > 1 and any(raw == bytes([poison]) * len(raw) for poison in POISON_BYTES):
-            return "memory", f"{where} was never written, expected {wanted}"
+            return "memory", f"{where} is uninitialised memory, expected {wanted}"
         message = f"{where} is {shown}, expected {wanted}"
         if not (np.isfinite(complex(got)) and np.isfinite(complex(right))):
             return "special", message
@@ -147,4 +149,6 @@ class Mismatch:
             return "value", f"{where} is {shown}, expected a subgradient from {low} to {high}"
         if expected.budget is None or np.isinf(self.ratios[index]):
             return "value", f"{message} (exact)"
+        if self.ratios[index] >= 1000:
+            return "value", f"{message} (to within {float(expected.budget[index]):.1g})"
         return "value", f"{message} ({self.ratios[index]:.3g} times the budget)"

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from opcheck.arrays import Array, dtype_name
+from opcheck import dtypes
+from opcheck.arrays import NUMPY_DTYPES, Array, dtype_name
 from opcheck.backends.outcome import Ending, Outcome
 from opcheck.checks.compare import place
 from opcheck.checks.verdict import Fault, Verdict
@@ -35,6 +36,15 @@ def form_faults(subject: str, got: Array, shape: tuple[int, ...], dtype: str) ->
         yield Fault("shape", subject, f"{name} has shape {list(got.shape)}, expected {list(shape)}")
     if dtype_name(got) != dtype:
         yield Fault("dtype", subject, f"{name} has dtype {dtype_name(got)}, expected {dtype}")
+
+
+def is_comparable(got: Array, dtype: str) -> bool:
+    """What a narrower dtype of the same kind loses is the dtype's fault, and is not reported a second time."""
+    name = dtype_name(got)
+    if name in dtypes.COMPLEX and dtype not in dtypes.COMPLEX:
+        return False
+    same_kind = (name in dtypes.INEXACT) == (dtype in dtypes.INEXACT)
+    return not (same_kind and name != dtype and got.itemsize <= NUMPY_DTYPES[dtype].itemsize)
 
 
 def with_repeat(first: Verdict, second: Verdict) -> Verdict:

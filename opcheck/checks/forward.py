@@ -12,7 +12,7 @@ from opcheck.cases.case import Case
 from opcheck.cases.edits import without_elements
 from opcheck.cases.support import Support
 from opcheck.checks.compare import Mismatch, excess, judged_elements, passing_share, place
-from opcheck.checks.conduct import early_verdict, form_faults, incident_faults, with_repeat
+from opcheck.checks.conduct import early_verdict, form_faults, incident_faults, is_comparable, with_repeat
 from opcheck.checks.verdict import Fault, Verdict
 from opcheck.oracle.evaluation import Evaluation, Reference
 from opcheck.oracle.expected import Expected, expected_output, other_readings
@@ -80,15 +80,10 @@ class ForwardCheck:
 
     def _judge_values(self, key: str, got: Array, verdict: Verdict) -> None:
         expected, evaluation = self.expected[key], self.evaluation
-        if dtype_name(got) != expected.dtype and expected.dtype in dtypes.INEXACT:
-            if np.iscomplexobj(got) and expected.dtype not in dtypes.COMPLEX:
+        if dtype_name(got) != expected.dtype:
+            if not is_comparable(got, expected.dtype):
                 return
-            if (
-                dtype_name(got) in dtypes.INEXACT
-                and got.itemsize < np.dtype(cast(0, expected.dtype).dtype).itemsize
-            ):
-                return  # the lost precision is the dtype's fault, and is not reported a second time
-            got = cast(got, expected.dtype)
+            got = cast(got, expected.dtype) if expected.dtype in dtypes.INEXACT else got
         verdict.elements += judged_elements(expected)
         ratios = excess(got, expected)
         if ratios is None:

@@ -5,13 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from opcheck import dtypes
 from opcheck.arrays import Array, dtype_name, number_text, plain, summed_to
 from opcheck.backends.outcome import Ending, Outcome
 from opcheck.cases.case import Case, gradient_name
 from opcheck.cases.support import Support
 from opcheck.checks.compare import Index, Mismatch, excess, fail_ratio, judged_elements, passing_share
-from opcheck.checks.conduct import early_verdict, form_faults, incident_faults, with_repeat
+from opcheck.checks.conduct import early_verdict, form_faults, incident_faults, is_comparable, with_repeat
 from opcheck.checks.forward import ForwardCheck
 from opcheck.checks.verdict import Fault, Verdict
 from opcheck.oracle.elementwise_gradients import ElementwiseGradients
@@ -61,8 +60,7 @@ class GradientCheck:
             got = np.zeros_like(like) if returned is None else returned
             faults = list(form_faults(gradient_name(key), got, like.shape, dtype_name(like)))
             verdict.faults.extend(faults)
-            narrowed = dtype_name(got) in dtypes.INEXACT and got.itemsize < like.itemsize
-            if got.shape == like.shape and np.iscomplexobj(got) == np.iscomplexobj(like) and not narrowed:
+            if got.shape == like.shape and is_comparable(got, dtype_name(like)):
                 comparable[key] = plain(got)
                 self._judge_values(key, got, returned is None, verdict)
         if not verdict.faults and len(comparable) == len(self._case.wanted_gradients):

@@ -7,7 +7,6 @@ from opcheck.cases.case import Case, broken_rules
 from opcheck.cases.support import Support
 from opcheck.checks.conduct import early_verdict
 from opcheck.checks.forward import ForwardCheck
-from opcheck.checks.gradient import GradientCheck
 from opcheck.checks.verdict import Fault, Verdict
 from opcheck.oracle.evaluation import Reference
 from opcheck.spec.model import Spec
@@ -16,8 +15,11 @@ from opcheck.spec.model import Spec
 def judge(reference: Reference, support: Support, case: Case, outcome: Outcome) -> Verdict:
     if case.check == "reject":
         return _judge_rejection(reference.spec, case, outcome)
-    check = GradientCheck if case.check == "grad" else ForwardCheck
-    return check(reference, support, case, outcome.conventions).judge(outcome)
+    if case.check == "grad":
+        from opcheck.checks.gradient import GradientCheck  # `run` starts faster without it
+
+        return GradientCheck(reference, support, case, outcome.conventions).judge(outcome)
+    return ForwardCheck(reference, support, case, outcome.conventions).judge(outcome)
 
 
 def _judge_rejection(spec: Spec, case: Case, outcome: Outcome) -> Verdict:

@@ -1,5 +1,6 @@
 """The command line. Whatever is slow to import is imported by the command that needs it."""
 
+import gc
 import os
 import signal
 import sys
@@ -130,6 +131,7 @@ def main() -> NoReturn:
     if os.name != "posix":
         _complain("kernels are isolated with POSIX processes; on Windows, run opcheck under WSL")
         sys.exit(2)
+    gc.set_threshold(100_000)  # importing makes many objects and no garbage
     for variable in _THREAD_VARIABLES:
         os.environ.setdefault(variable, "1")  # the jobs are the parallelism
     for stream in (sys.stdout, sys.stderr):
@@ -137,4 +139,6 @@ def main() -> NoReturn:
             stream.reconfigure(errors="backslashreplace")
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
-    sys.exit(_exit_code())
+    code = _exit_code()
+    gc.freeze()  # or the interpreter would sweep every module on its way out
+    sys.exit(code)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from opcheck.backends.choice import BackendChoice
 from opcheck.cases.files import load_case
 from opcheck.cli.options import DEFAULT_TIMEOUT
@@ -18,6 +20,10 @@ from opcheck.runner.processes import available_cores
 from opcheck.runner.session import Session
 from opcheck.runner.unit import Settings
 from opcheck.spec.catalogue import Catalogue
+
+
+# Overflow and NaN are what opcheck deals in.
+np.seterr(all="ignore")
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,6 @@ from opcheck.cases.files import case_to_json
 from opcheck.cases.support import Support
 from opcheck.checks.verdict import Fault
 from opcheck.diagnosis.conditions import Condition
-from opcheck.diagnosis.probing import Probes
-from opcheck.diagnosis.shrink import shrink
 from opcheck.diagnosis.trial import Caller, Trial
 from opcheck.oracle.evaluation import Reference
 from opcheck.results import Finding
@@ -26,7 +24,6 @@ _PROBE_CALLS, _PROBE_SECONDS = 60, 10.0
 _HISTORY_CALLS, _HISTORY_SECONDS = 24, 10.0
 INTERMITTENT = "intermittent: it does not fail every time, so this is the original case"
 AFTER_EARLIER_CALLS = "it fails only after earlier calls in the same process, which the case holds"
-STOPPING = ("crash", "timeout", "raises")
 
 
 @dataclass
@@ -87,7 +84,7 @@ class Causes:
             return None
         return fault.outside(covered)
 
-    def runnable(self, case: Case, kinds: Sequence[str] = STOPPING[:2]) -> Case | None:
+    def runnable(self, case: Case, kinds: Sequence[str] = ("crash", "timeout")) -> Case | None:
         """The case without the elements that are known to stop the kernel; None if nothing is left of it."""
         causes = [cause for cause in self._causes if cause.fault.kind in kinds]
         if not causes or case.check == "reject" or not (covered := self._covered(case, causes)).any():
@@ -115,6 +112,10 @@ class Causes:
             rest = self.unexplained(case, rest) if cause.condition is not None else None
 
     def _explain(self, case: Case, fault: Fault, history: Sequence[Case]) -> Cause:
+        # A run in which nothing fails starts faster without these.
+        from opcheck.diagnosis.probing import Probes
+        from opcheck.diagnosis.shrink import shrink
+
         trial = Trial(self._kernel, self._reference, self._support, fault, self.unexplained)
         subjects = {fault.subject}
         if fault.kind == "nondeterminism":

@@ -183,6 +183,11 @@ class Test:
         about = self.subjects if self.name in _ATTR_TESTS or self.name == "tie" else ()
         return (self.name, str(self.anywhere), "" if self.name in _WIDER else str(self.value), *about)
 
+    def joined(self, other: "Test") -> "Test":
+        """A test that holds where either of two with one signature does."""
+        value = _WIDER[self.name](self.value, other.value) if self.name in _WIDER else self.value
+        return replace(self, subjects=tuple(sorted({*self.subjects, *other.subjects})), value=value)
+
     def to_json(self) -> dict[str, Any]:
         value = (
             list(map(number_to_json, self.value))
@@ -215,16 +220,25 @@ class Condition:
 
     def widened(self, other: "Condition") -> "Condition | None":
         """One condition for both, if they differ only in thresholds and in which operand they are about."""
-        theirs = sorted(other.tests, key=lambda test: test.signature)
-        if sorted(test.signature for test in self.tests) != [test.signature for test in theirs]:
+        ours, theirs = self._essentials(), other._essentials()
+        if ours.keys() != theirs.keys():
             return None
-        tests = []
-        for test in self.tests:
-            match = theirs.pop([candidate.signature for candidate in theirs].index(test.signature))
-            subjects = tuple(sorted({*test.subjects, *match.subjects}))
-            value = _WIDER[test.name](test.value, match.value) if test.name in _WIDER else test.value
-            tests.append(replace(test, subjects=subjects, value=value))
+        tests = [test for test in self.tests if test in other.tests and test.signature not in ours]
+        for signature, own in ours.items():
+            if len(own) == len(theirs[signature]):
+                tests += map(Test.joined, own, theirs[signature])
+            else:
+                tests.append(reduce(Test.joined, own + theirs[signature]))
         return Condition(tuple(dict.fromkeys(tests)))
+
+    def _essentials(self) -> dict[tuple[str, ...], list[Test]]:
+        """By signature. Beside an extreme magnitude, signs and digits only help the result to be extreme."""
+        is_extreme = any(test.name in ("above", "below") for test in self.tests)
+        essentials: dict[tuple[str, ...], list[Test]] = {}
+        for test in self.tests:
+            if not (is_extreme and test.name in ("negative", "positive", "fraction")):
+                essentials.setdefault(test.signature, []).append(test)
+        return essentials
 
     def __str__(self) -> str:
         return " and ".join(map(str, self.tests))

@@ -66,6 +66,8 @@ class Probes:
                 tests.append(Test(name, (base_name(key),), parameter, anywhere))
         data = tuple(dict.fromkeys(map(base_name, data_keys(spec, case))))
         subjects = {test.subjects for test in tests}
+        if any(test.name in ("above", "below", "nan", "infinite") for test in tests):
+            tests = [test for test in tests if test.name != "fraction"]
         if any(test.name == "fraction" for test in tests):
             # Lost precision shows in whichever operand has the digits.
             return [replace(test, subjects=data) if test.name == "fraction" else test for test in tests]

@@ -1,5 +1,6 @@
 """Tries other cases for one fault, always by running the kernel."""
 
+import math
 import time
 from collections.abc import Callable, Hashable
 from typing import Protocol
@@ -14,6 +15,7 @@ from opcheck.oracle.evaluation import Reference
 
 _SHORTEST_TRIAL_LIMIT = 0.25
 _HANG_FACTOR = 20
+STOPPING = ("crash", "timeout", "raises")  # the kinds of fault that leave a call without a result
 
 
 class Caller(Protocol):
@@ -51,6 +53,7 @@ class Trial:
         self.spec = reference.spec
         self._unexplained = unexplained
         self._calls_left, self._deadline = 0, 0.0
+        self._was_judged = False
 
     def allow(self, calls: int, seconds: float) -> None:
         """Caps the next stage, so that a kernel that is slow or wrong everywhere still gets a quick report."""
@@ -78,21 +81,24 @@ class Trial:
             kernel.restart()
         # A trial that hangs need not be waited out: the case that is reported gets the whole limit again.
         hasty = max(_SHORTEST_TRIAL_LIMIT, _HANG_FACTOR * kernel.slowest)
-        limit = (
-            kernel.timeout + kernel.slowest
-            if patient or self.target.kind != "timeout"
-            else min(hasty, kernel.timeout + kernel.slowest)
-        )
+        if self.target.kind != "timeout":
+            hasty *= _HANG_FACTOR / 2
+        limit = min(math.inf if patient else hasty, kernel.timeout + kernel.slowest)
         verdict = judge(self.reference, self.support, case, kernel.call(case, limit))
+        self._was_judged = verdict.judged and not any(fault.kind in STOPPING for fault in verdict.faults)
         return [f for f in verdict.faults if f.family == self.target.family and f.grade == self.target.grade]
 
     def fault(self, case: Case, fresh: bool = False, patient: bool = False) -> Fault | None:
         """The target's fault, outside the causes that are known already."""
-        faults = (f for f in self.faults(case, fresh, patient) if f.subject == self.target.subject)
+        faults = [f for f in self.faults(case, fresh, patient) if f.subject == self.target.subject]
+        # A wrong value explains more than the stray read that the same mistake makes at a smaller size.
+        faults = [f for f in faults if f.kind != "memory" or self.target.kind == "memory"]
         return next(filter(None, (self._unexplained(case, fault) for fault in faults)), None)
 
     def passes(self, case: Case) -> bool | None:
         """Whether the case is free of the target's family of faults; None if it cannot be tried."""
         if self.is_spent or not self.admits(case):
             return None
-        return not self.faults(case)
+        if self.faults(case):
+            return False
+        return True if self._was_judged or self.target.kind in STOPPING else None

@@ -132,7 +132,9 @@ class Budget:
             norm = norm * math.sqrt(2)
             self.overflows = self.overflows | ~np.isfinite(total)
         rounding = 4 * max(math.log2(length), 1) * self._form.eps * (gain * norm + self._size)
-        return 4 * self._ulp + rounding + 4 * length * self._tiny
+        # Where one bin holds most of the energy, rounded twiddle factors leak it into a few others.
+        leakage = 2 * self._form.eps * self._size.max(axis=axes, keepdims=True)
+        return 4 * self._ulp + rounding + leakage + 4 * length * self._tiny
 
 
 def overflow_on_the_way(evaluation: Evaluation, key: str, largest: Any, smallest: Any = None) -> Any:

@@ -1,7 +1,6 @@
 """The reference's view of one case: inputs in a wider precision, outputs, and the spec's value expressions."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +20,8 @@ from opcheck.spec.value_functions import VALUE_FUNCTIONS
 
 # False on Windows and Apple silicon.
 LONGDOUBLE_IS_WIDER = np.finfo(np.longdouble).nmant > 52
+_INEXACT = frozenset(dtypes.INEXACT)
+_64_BIT = frozenset(("float64", "complex128"))
 
 
 def _blame(function: Function, error: BaseException) -> InternalError:
@@ -77,22 +78,18 @@ class Evaluation:
     def __init__(self, reference: Reference, support: Support, case: Case) -> None:
         self.reference, self.spec, self.case = reference, reference.spec, case
         self.dtype = support.compute_dtype(self.spec, case)
-        self.output_dtypes = support.result_dtypes(self.spec, case)
+        self.output_dtypes = support.result_dtypes(self.spec, case, self.dtype)
         self.attrs = self.spec.defaults | case.attrs
         self.call = call_of(self.spec, case)
         self.shapes = self.call.output_shapes()
-        self.is_integer = self.dtype not in dtypes.INEXACT and not any(
-            dtype in dtypes.INEXACT for dtype in self.output_dtypes.values()
-        )
+        self.is_integer = _INEXACT.isdisjoint((self.dtype, *self.output_dtypes.values()))
         self.inputs = self._widened_inputs()
+        self.outputs = self._checked_outputs()
 
     def _widened_inputs(self) -> dict[str, Array]:
-        real: Any = np.float64
-        is_64_bit = any(
-            dtypes.real_part(dtype) == "float64" for dtype in (self.dtype, *self.output_dtypes.values())
-        )
-        if is_64_bit and self.reference.takes_longdouble and not self.spec.is_exact:
-            real = np.longdouble
+        is_64_bit = not _64_BIT.isdisjoint((self.dtype, *self.output_dtypes.values()))
+        extended = is_64_bit and self.reference.takes_longdouble and not self.spec.is_exact
+        real, complex_ = (np.longdouble, np.clongdouble) if extended else (np.float64, np.complex128)
         inputs = {}
         for key, array in aligned_inputs(self.spec, self.case).items():
             is_data = base_name(key) in self.spec.data_inputs
@@ -100,17 +97,16 @@ class Evaluation:
             if dtype_name(array) != dtype and key not in self.case.scalars:
                 array = cast(array, dtype)
             if dtype in dtypes.INEXACT or (is_data and not self.is_integer and not self.spec.is_exact):
-                array = array.astype(np.result_type(real, np.complex64) if dtype in dtypes.COMPLEX else real)
+                array = array.astype(complex_ if dtype in dtypes.COMPLEX else real)
             elif is_data and not self.spec.is_exact:
                 array = (array.astype(np.int64) if dtype == "bool" else array).astype(object)
             else:
                 array = array.view()
-            array.flags.writeable = False
+            array.setflags(write=False)
             inputs[key] = array
         return inputs
 
-    @cached_property
-    def outputs(self) -> dict[str, Array]:
+    def _checked_outputs(self) -> dict[str, Array]:
         try:
             outputs = self.run(self._defined_inputs())
         except InternalError as error:
@@ -143,12 +139,11 @@ class Evaluation:
         lifted = self.spec.elementwise and all(array.ndim == 0 for array in inputs.values())
         if lifted:
             inputs = {key: array.reshape(1) for key, array in inputs.items()}
-        return {
-            key: (np.array(value, object) if type(value) is int else np.asarray(value)).reshape(
-                () if lifted else np.shape(value)
-            )
-            for key, value in self.reference.compute(inputs, self.attrs).items()
-        }
+        outputs = self.reference.compute(inputs, self.attrs)
+        for key, value in outputs.items():
+            array = np.asarray(value, object if type(value) is int else None)
+            outputs[key] = array.reshape(()) if lifted and array.size == 1 else array
+        return outputs
 
     def _defined_inputs(self) -> dict[str, Array]:
         """Python's integers raise where a result is undefined, so the reference gets ones there."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from opcheck import dtypes
-from opcheck.arrays import NUMPY_DTYPES, Array, cast, dtype_name, float_format, integer_range
+from opcheck.arrays import NUMPY_DTYPES, Array, cast, dtype_name, float_format, integer_range, plain
 from opcheck.cases.case import Case
 from opcheck.oracle.budgets import Budget, overflow_on_the_way, sum_of_sizes
 from opcheck.oracle.evaluation import Evaluation
@@ -46,18 +46,17 @@ def expected_output(evaluation: Evaluation, key: str, conventions: Collection[st
         left_open = left_open | budget.overflows
         expected = Expected(dtype, value, budget.bound, left_open, componentwise=accuracy.componentwise)
     if FLUSH_SUBNORMALS in conventions and dtype != "float16":
-        normal = float_format(dtype).smallest_normal
-        exact = expected.budget is None
-        value = expected.value.astype(np.result_type(value, np.float64))
-        flushed = (
-            normal
-            * 2
-            * (np.minimum(abs(value.real), abs(value.imag) if dtype in dtypes.COMPLEX else np.inf) <= normal)
-        )
-        return replace(
-            expected, value=value, budget=np.asarray(flushed if exact else expected.budget + flushed)
-        )
+        return _with_flushed_results(expected)
     return expected
+
+
+def _with_flushed_results(expected: Expected) -> Expected:
+    normal = float_format(expected.dtype).smallest_normal
+    value = expected.value if expected.budget is not None else plain(expected.value) + np.zeros(())
+    parts = (value.real, value.imag) if expected.dtype in dtypes.COMPLEX else (value,)
+    flushed = sum(normal * (abs(part) <= normal) for part in parts)
+    budget = flushed if expected.budget is None else expected.budget + flushed
+    return replace(expected, value=np.asarray(value), budget=np.asarray(budget))
 
 
 def _expected_integers(evaluation: Evaluation, key: str, dtype: str, left_open: Any) -> Expected:

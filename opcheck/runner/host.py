@@ -34,6 +34,7 @@ class Loaded:
     info: BackendInfo
     defined_names: list[str] | None
     forks: bool
+    keeps_state: bool
 
 
 def serve_host(control: Channel) -> None:
@@ -51,7 +52,7 @@ def serve_host(control: Channel) -> None:
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     forks = processes.CAN_FORK and backend.survives_fork()
     gc.freeze()  # a collection in a fork would copy every page
-    control.send(Loaded(backend.info, backend.defined_names(), forks))
+    control.send(Loaded(backend.info, backend.defined_names(), forks, backend.keeps_state))
     while descriptors := socket.recv_fds(control.socket, 1, 1)[1]:
         connection = socket.socket(fileno=descriptors[0])
         pid = os.fork() if forks else 0

@@ -6,7 +6,7 @@ import select
 import signal
 import socket
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from opcheck.backends.choice import BackendChoice
@@ -50,7 +50,7 @@ class Kernel:
 
     def open(self, spec: Spec) -> Support:
         """Turns to an op. Where it is cheap the process is new, so that no unit depends on the ones before."""
-        if self.loaded.forks:
+        if self.loaded.forks and self.loaded.keeps_state:
             self.restart()
         self._spec, self.slowest, self.printed, self.history = spec, 0.0, b"", []
         return self._announce()
@@ -66,8 +66,13 @@ class Kernel:
             self.restart()
         return self.call_many([*case.after, case], timeout)[-1]
 
-    def call_many(self, cases: Sequence[Case], timeout: float | None = None) -> list[Outcome]:
-        """The outcomes in order, up to and including the first fatal one."""
+    def call_many(
+        self, cases: Sequence[Case], timeout: float | None = None, meanwhile: Callable[[], None] | None = None
+    ) -> list[Outcome]:
+        """The outcomes in order, up to and including the first fatal one.
+
+        `meanwhile` is done while the kernel works: a wait that is woken for every case costs as much as the case.
+        """
         if not self._session:
             self._announce()
         assert self._session is not None
@@ -78,6 +83,8 @@ class Kernel:
             limits[0] *= FIRST_CALL_FACTOR
         with contextlib.suppress(ConnectionError):  # a death is noticed below
             self._session[1].send(list(zip(cases, limits, strict=True)))
+        if meanwhile:
+            meanwhile()
         outcomes = []
         for case, limit in zip(cases, limits, strict=True):
             outcomes.append(self._outcome(self._session[1], limit))

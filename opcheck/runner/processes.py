@@ -6,6 +6,7 @@ at the cost of a fork.
 
 import contextlib
 import ctypes
+import gc
 import os
 import signal
 import socket
@@ -36,6 +37,7 @@ run_child(getattr(importlib.import_module(module), name), socket.socket(fileno=i
 def start(entry: Entry, output: int | None = None, own_group: bool = False) -> tuple[int, Channel]:
     """A process that runs `entry` with its end of a channel. `output` replaces its stdout and stderr."""
     ours, theirs = socket.socketpair()
+    gc.freeze()  # a collection in the child would copy every page
     sys.stdout.flush()
     sys.stderr.flush()
     # Held back until the child has left the terminal's group, or Ctrl-C would unwind a copy of the parent.

@@ -16,7 +16,8 @@ from opcheck.cases.invalid import invalid_cases
 from opcheck.cases.support import Support
 from opcheck.checks.judge import judge
 from opcheck.checks.verdict import Fault, Verdict
-from opcheck.diagnosis.causes import STOPPING, Causes
+from opcheck.diagnosis.causes import Causes
+from opcheck.diagnosis.trial import STOPPING
 from opcheck.errors import InternalError, UsageError
 from opcheck.oracle.evaluation import Reference
 from opcheck.results import Result
@@ -25,7 +26,8 @@ from opcheck.spec.model import Spec
 
 _BATCH = 32
 _REPLAYS = 10
-_MOSTLY = 0.5
+_MOST_UNRESOLVED = 0.5
+_MOST_DECLINED = 0.9
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,8 @@ class _UnitRun:
         for case, outcome, history in self._outcomes(iter(cases), again):
             verdict = self._judge(case, outcome)
             self._count(verdict)
+            if verdict.declined is not None and self.support.declines_by_dtype and not self.result.cases:
+                return
             for fault in verdict.faults:
                 if fault.grade == "fail":
                     self.causes.diagnose(case, fault, history)
@@ -131,13 +135,20 @@ class _UnitRun:
         self, cases: Iterator[Case], again: deque[Case]
     ) -> Iterator[tuple[Case, Outcome, Sequence[Case]]]:
         """Each case's outcome, with the calls that its process had made before."""
-        while waiting := list(again) or list(islice(cases, _BATCH)):
+        drawn: deque[Case] = deque()
+
+        def draw_ahead() -> None:
+            drawn.extend(islice(cases, _BATCH - len(drawn)))
+
+        draw_ahead()
+        while waiting := again or drawn:
             batch = [runnable for case in waiting if (runnable := self.causes.runnable(case))]
-            again.clear()
+            waiting.clear()
             if not batch:
+                draw_ahead()
                 continue
             before = list(self.kernel.history)
-            outcomes = self.kernel.call_many(batch)
+            outcomes = self.kernel.call_many(batch, meanwhile=draw_ahead)
             again.extend(batch[len(outcomes) :])
             for position, (case, outcome) in enumerate(zip(batch, outcomes, strict=False)):
                 yield case, outcome, before + batch[:position]
@@ -215,11 +226,13 @@ class _UnitRun:
         elif result.declined and not self.elements:
             # Empty tensors often return before a framework looks for a kernel.
             result.status, result.cases, result.notes = "unsupported", 0, [self.refusal]
-        elif (result.unresolved or 0) > _MOSTLY:
+        elif result.declined > _MOST_DECLINED * (result.declined + result.cases):
+            result.status = "inconclusive"
+        elif (result.unresolved or 0) > _MOST_UNRESOLVED:
             result.status = "inconclusive"
             self._note("most gradients could not be resolved numerically")
         elif not self.elements and not self.unit.saved:
             result.status, result.cases = "inconclusive", 0
             self._note("no value could be judged")
         if result.declined and result.status != "unsupported":
-            self._note(f"declined some cases as unsupported: {self.refusal}")
+            self._note(f"declined some cases: {self.refusal}")

@@ -4,7 +4,7 @@ import ast
 import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -41,16 +41,20 @@ class Expression:
     def tree(self) -> ast.expr:
         return _parsed(self.source)
 
-    @property
+    @cached_property
     def names(self) -> frozenset[str]:
         """The names that it reads from its scope."""
-        return _free_names(self.source)
+        nodes = list(ast.walk(self.tree))
+        called = {node.func for node in nodes if isinstance(node, ast.Call)}
+        names = [node for node in nodes if isinstance(node, ast.Name) and node not in called]
+        bound = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+        return frozenset(node.id for node in names) - bound - set(LITERALS)
 
-    @property
+    @cached_property
     def functions(self) -> set[str]:
         return {ast.unparse(node.func) for node in ast.walk(self.tree) if isinstance(node, ast.Call)}
 
-    @property
+    @cached_property
     def unpacked_names(self) -> set[str]:
         """The names that stand for several lengths, as in `[*batch, n]`."""
         starred = [node.value for node in ast.walk(self.tree) if isinstance(node, ast.Starred)]
@@ -73,15 +77,6 @@ def _parsed(source: str) -> ast.expr:
 @cache
 def _compiled(source: str) -> Evaluate:
     return _compile(_parsed(source))
-
-
-@cache
-def _free_names(source: str) -> frozenset[str]:
-    nodes = list(ast.walk(_parsed(source)))
-    called = {node.func for node in nodes if isinstance(node, ast.Call)}
-    names = [node for node in nodes if isinstance(node, ast.Name) and node not in called]
-    bound = {node.id for node in names if isinstance(node.ctx, ast.Store)}
-    return frozenset(node.id for node in names) - bound - set(LITERALS)
 
 
 _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
@@ -154,6 +149,9 @@ def _sequence(items: list[ast.expr]) -> Evaluate:
         (True, _compile(item.value)) if isinstance(item, ast.Starred) else (False, _compile(item))
         for item in items
     ]
+
+    if not any(unpacked for unpacked, _ in parts):
+        return lambda scope: tuple([part(scope) for _, part in parts])
 
     def evaluate(scope: Scope) -> tuple[Any, ...]:
         values: list[Any] = []

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Literal, TypeVar
 
 from opcheck.spec.expression import Expression
@@ -109,6 +109,18 @@ class Spec:
         return tuple(tensor.name for tensor in self.inputs if not tensor.dtypes)
 
     @cached_property
+    def inputs_by_name(self) -> dict[str, Input]:
+        return {tensor.name: tensor for tensor in self.inputs}
+
+    @cached_property
+    def attrs_by_name(self) -> dict[str, Attr]:
+        return {attr.name: attr for attr in self.attrs}
+
+    @cached_property
+    def outputs_by_name(self) -> dict[str, Output]:
+        return {output.name: output for output in self.outputs}
+
+    @cached_property
     def defaults(self) -> dict[str, Any]:
         return {attr.name: attr.default for attr in self.attrs if not attr.required}
 
@@ -121,15 +133,16 @@ class Spec:
         return self.broadcast.axis if self.broadcast else None
 
     def input(self, key: str) -> Input:
-        return next(tensor for tensor in self.inputs if tensor.name == base_name(key))
+        return self.inputs_by_name.get(key) or self.inputs_by_name[base_name(key)]
 
     def output(self, key: str) -> Output:
-        return next(output for output in self.outputs if output.name == base_name(key))
+        return self.outputs_by_name.get(key) or self.outputs_by_name[base_name(key)]
 
 
 T = TypeVar("T")
 
 
+@cache
 def base_name(key: str) -> str:
     """Members of a `Tensor[]` have the keys `x.0`, `x.1`; every other tensor's key is its name."""
     return key.partition(".")[0]

@@ -6,7 +6,7 @@ from typing import Any
 from opcheck import dtypes
 from opcheck.errors import UsageError, unknown
 from opcheck.spec.expression import Expression, Scope
-from opcheck.spec.model import Output, Spec, grouped, keyed
+from opcheck.spec.model import Spec, grouped, keyed
 from opcheck.spec.shape_functions import SHAPE_FUNCTIONS, Shape, ShapeError
 from opcheck.spec.value_functions import DTYPE_FUNCTIONS
 
@@ -30,6 +30,7 @@ class Call(Scope):
     def __init__(self, spec: Spec, shapes: Mapping[str, Shape], attrs: Mapping[str, Any]) -> None:
         super().__init__(SHAPE_FUNCTIONS, {**spec.defaults, **attrs, **grouped(shapes, spec.inputs)})
         self.spec = spec
+        self._output_shapes: dict[str, Shape] | None = None
 
     def __missing__(self, name: str) -> Any:
         self[name] = evaluate(self.spec.let[name], self)
@@ -66,10 +67,12 @@ class Call(Scope):
         return not self.unspecified() and not self.broken_rules()
 
     def output_shapes(self) -> dict[str, Shape]:
-        shapes: dict[str, Shape] = {}
-        for output in self.spec.outputs:
-            shapes |= checked_shapes(output.shape, keyed(output, evaluate(output.shape, self)))
-        return shapes
+        if self._output_shapes is None:
+            shapes: dict[str, Shape] = {}
+            for output in self.spec.outputs:
+                shapes |= checked_shapes(output.shape, keyed(output, evaluate(output.shape, self)))
+            self._output_shapes = shapes
+        return self._output_shapes
 
     def value_range(self, key: str) -> tuple[Any, Any] | None:
         bounds = self.spec.input(key).range
@@ -78,19 +81,17 @@ class Call(Scope):
 
 def checked_shapes(rule: Expression, shapes: dict[str, Any]) -> dict[str, Shape]:
     for shape in shapes.values():
-        if not isinstance(shape, tuple) or not all(isinstance(length, int) for length in shape):
+        if not isinstance(shape, tuple) or not {int, bool}.issuperset(map(type, shape)):
             raise UsageError(f"{rule.origin}: `{rule}` gives {shape!r}, which is not a list of integers")
         if shape and min(shape) < 0:
             raise ShapeError(f"no length may be negative, and `{rule}` gives {list(shape)}")
     return shapes
 
 
-def output_dtype(spec: Spec, output: Output, dtype: str, names: Mapping[str, Any]) -> str:
+def output_dtype(spec: Spec, rule: Expression, dtype: str, names: Mapping[str, Any]) -> str:
     """`dtype` is that of the data inputs; `names` has the attributes and the other inputs' dtypes."""
-    if output.dtype is None:
-        return dtype
     known = {**{name: name for name in dtypes.ALL}, **names, **dict.fromkeys(spec.data_inputs, dtype)}
-    result = evaluate(output.dtype, Scope(DTYPE_FUNCTIONS, known))
+    result = evaluate(rule, Scope(DTYPE_FUNCTIONS, known))
     if result not in dtypes.ALL:
-        raise UsageError(f"{output.dtype.origin}: `{output.dtype}` gives {result!r}, which is not a dtype")
+        raise UsageError(f"{rule.origin}: `{rule}` gives {result!r}, which is not a dtype")
     return str(result)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 Shape = tuple[int, ...]
@@ -13,7 +14,7 @@ class ShapeError(Exception):
 
 def aligned(shapes: Sequence[Shape], axis: int) -> list[Shape]:
     """Shapes after legacy broadcasting has placed those of lower rank from `axis` and padded them with 1s."""
-    if axis == -1 or all(shape == shapes[0] for shape in shapes):
+    if axis == -1 or len(set(shapes)) == 1:
         return list(shapes)
     rank = max(map(len, shapes))
     lowest = min(map(len, shapes))
@@ -25,10 +26,11 @@ def aligned(shapes: Sequence[Shape], axis: int) -> list[Shape]:
     ]
 
 
+@lru_cache(maxsize=256)
 def broadcast(*operands: Any) -> Shape:
     """NumPy's broadcasting; a last argument that is an integer is the legacy `axis`."""
     shapes = [operand for operand in operands if isinstance(operand, tuple)]
-    if all(shape == shapes[0] for shape in shapes):
+    if len(set(shapes)) == 1:
         return shapes[0]
     if isinstance(operands[-1], int):
         shapes = aligned(shapes, operands[-1])

@@ -12,5 +12,6 @@
   unjudged: is_integer(x) and y == 0
   inplace: (x -> out)
   backward: remainder_grad
-  # Past this quotient the jumps lie closer together than any step of a numerical derivative.
-  singular: abs(x / y) > 2 ** 20
+  # Past this quotient the jumps lie closer together than any step of a numerical derivative;
+  # a quotient that underflows is within an ulp of the jump at zero.
+  singular: abs(x / y) > 2 ** 20 or abs(x / y) < smallest_normal

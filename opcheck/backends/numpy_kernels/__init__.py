@@ -15,6 +15,7 @@ from opcheck.results import BackendInfo
 
 class NumpyBackend(FunctionBackend):
     validates = True
+    keeps_state = False
 
     def __init__(self) -> None:
         names = [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
