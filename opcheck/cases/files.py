@@ -241,6 +241,8 @@ def _check_arguments(spec: Spec, case: Case) -> None:
     if len({(case.inputs[key].shape, case.inputs[key].tobytes()) for key in case.shared}) > 1:
         raise ValueError(f"{' and '.join(case.shared)} are shared, but differ")
     dtype = case_dtype(spec, case)
+    if dtype not in spec.dtypes:
+        raise ValueError(f"{spec.op} is not defined for {dtype}")
     for attr in spec.attrs:
         value = case.attrs.get(attr.name)
         if attr.required and value is None:

@@ -117,6 +117,10 @@ class Strata:
                     yield Plan(style, planted=value, places=(place,), operand=operand)
             for value in edge_values(self.dtype):
                 yield Plan(Style(rank=2), planted=value, places=("all",))
+            if len(self.operands) > 1:
+                # One special value that meets the other operands' zeros, and nothing else that could hide it.
+                for value, operand in itertools.product(edge_values(self.dtype)[:2], self.operands):
+                    yield Plan(Style(rank=2, span=(3, 6)), ("zero",), planted=value, operand=operand)
             yield from (Plan(Style(rank=rank), ("specials",)) for rank in (1, 2, 2, 3))
             return
         count = len(special_values(self.dtype))

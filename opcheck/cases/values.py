@@ -156,6 +156,7 @@ _FLOAT_RECIPES: dict[str, Callable[[Draw], Array]] = {
     "neighbours": _neighbours,
     "constant": lambda d: np.full(d.size, d.shared(1.0, 0.1, -0.7)),
     "sparse": lambda d: d.ordinary() * (d.uniform(0, 1) < 0.7),
+    "zero": lambda d: np.zeros(d.size),
     "upstream": lambda d: d.signs() * d.uniform(0.5, 2),
 }
 

@@ -186,6 +186,10 @@ class Evaluation:
         """A value expression, for each element of the output `key`."""
         value = self.value_of(expression, key)
         try:
+            if np.ndim(value) > len(
+                self.shapes[key]
+            ):  # a reduction keeps the dimensions that the output drops
+                value = np.reshape(value, () if np.size(value) == 1 else self.shapes[key])
             return np.broadcast_to(value, self.shapes[key])
         except ValueError:
             cause = f"has the shape {list(np.shape(value))}, and {key} has {list(self.shapes[key])}"

@@ -31,6 +31,10 @@ class GeneralGradients(GradientOracle):
             )
         )
 
+    @cached_property
+    def _is_nonlinear(self) -> bool:
+        return any(self.spec.output(key).accuracy.model in ("function", "formula") for key in self.upstream)
+
     def expected(self, key: str, got: Array, suspects: Array | None = None) -> ExpectedGradient:
         form, dtype = self.format_for(key), dtype_name(self.case.inputs[key])
         value = np.zeros(
@@ -52,6 +56,8 @@ class GeneralGradients(GradientOracle):
             budget[chosen] = self._budget(partials, got, form)
             if suspects is not None and not self.spec.is_exact:
                 budget[chosen] += allowance(form) * self._change_nearby(key, chosen, partials, form)
+                if self._is_nonlinear:
+                    budget[chosen] += allowance(form) * form.eps * self._secants(key, chosen)
             left_open[chosen] = ~partials.known | (partials.norm1 > form.largest / 4)
             attempted, unresolved = (
                 len(chosen),
@@ -64,7 +70,7 @@ class GeneralGradients(GradientOracle):
 
     def _budget(self, partials: Partials, got: Array, form: FloatFormat) -> Array:
         scale = abs(partials.value) + partials.norm2
-        if any(self.spec.output(key).accuracy.model in ("function", "formula") for key in self.upstream):
+        if self._is_nonlinear:
             # A kernel of a nonlinear op works from its rounded outputs, and subtracts terms common to a row.
             outputs = np.minimum(abs(self.flat_outputs({})), 1)
             finite = abs(got[np.isfinite(got)]).astype(np.float64)
@@ -120,6 +126,17 @@ class GeneralGradients(GradientOracle):
             doubt = other.uncertainty + partials.uncertainty + partials.slack
             change = np.fmax(change, abs(other.value - partials.value) - doubt)
         return change
+
+    def _secants(self, key: str, chosen: Array) -> Array:
+        """The slope from -x to x. Where a normalisation is flat, its gradient is a difference of terms this large."""
+        base, centre = self.evaluation.inputs[key], self.flat_outputs({})
+        secants = []
+        for coordinate in chosen:
+            mirrored = base.copy()
+            mirrored.flat[coordinate] *= -1
+            rise = abs(self.flat_upstream * (self.flat_outputs({key: mirrored}) - centre)).sum()
+            secants.append(rise / abs(2 * base.flat[coordinate]))
+        return np.nan_to_num(np.array(secants), nan=0, posinf=0)
 
     def _coordinates(self, key: str, got: Array) -> Array:
         if got.size <= _EVERY_COORDINATE_UP_TO:

@@ -1,0 +1,104 @@
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+    os.environ.setdefault(variable, "1")
+
+import numpy as np  # noqa: E402
+import pytest  # noqa: E402
+
+from opcheck.backends.choice import BackendChoice  # noqa: E402
+from opcheck.runner.kernel import Kernel  # noqa: E402
+from opcheck.runner.unit import Settings, Unit, run_unit  # noqa: E402
+from opcheck.spec.catalogue import Catalogue  # noqa: E402
+
+ROOT = Path(__file__).parent.parent
+OPCHECK = str(Path(sys.executable).with_name("opcheck"))
+
+
+@dataclass
+class Run:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def report(self):
+        def refuse(constant):
+            raise AssertionError(f"{constant} is not strict JSON")
+
+        return json.loads(self.out, parse_constant=refuse)
+
+    @property
+    def results(self):
+        return self.report["results"]
+
+    @property
+    def findings(self):
+        return [finding for result in self.results for finding in result["findings"]]
+
+    def is_misuse(self, *words):
+        assert self.code == 2, self.out + self.err
+        assert "Traceback" not in self.err
+        assert [word for word in words if word not in self.err] == [], self.err
+        return True
+
+
+@pytest.fixture(autouse=True)
+def _quiet_floats():
+    with np.errstate(all="ignore"):
+        yield
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs the installed command in an empty folder."""
+
+    def run(*arguments, **environment):
+        done = subprocess.run(
+            [OPCHECK, *map(str, arguments)],
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            env=os.environ | {"COLUMNS": "80"} | environment,
+            timeout=900,
+        )
+        return Run(done.returncode, done.stdout, done.stderr)
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(name, text):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        header = "import numpy as np\n" if name.endswith(".py") else ""
+        path.write_text(header + textwrap.dedent(text).lstrip("\n"))
+        return path
+
+    return write_file
+
+
+def check_backend(backend, op, check="forward", dtype="float32", specs=(), **settings):
+    """One result, without the cost of starting the command."""
+    settings = Settings(**settings)
+    kernel = Kernel(BackendChoice(str(backend)), settings.timeout)
+    try:
+        result = run_unit(Unit(Catalogue(specs).get(op), check, dtype), kernel, settings)
+    finally:
+        kernel.close()
+    assert result.error is None, result.error
+    return result
+
+
+@pytest.fixture
+def check(write):
+    return lambda source, *arguments, **options: check_backend(
+        write("kernel.py", source), *arguments, **options
+    )

@@ -1,0 +1,20 @@
+"""The `numpy` backend passes every check."""
+
+import pytest
+
+MANY_SEEDS = [pytest.param(seed, marks=pytest.mark.long) for seed in range(1, 20)]
+
+
+@pytest.mark.parametrize("command", ["run", "gradcheck"])
+@pytest.mark.parametrize("seed", [0, *MANY_SEEDS])
+def test_the_whole_catalogue_passes(cli, command, seed):
+    run = cli(command, "--all", "--seed", seed, "--strict", "--json", "-")
+    assert run.code == 0, run.err
+    assert {result["status"] for result in run.results} == {"pass"}
+    assert max(result["unresolved"] or 0 for result in run.results) < 0.2
+
+
+@pytest.mark.parametrize("seed", range(1, 20))
+def test_the_main_job_passes(cli, seed):
+    run = cli("run", "minimum", "fmin", "--seed", seed, "--strict")
+    assert run.code == 0, run.out
