@@ -37,7 +37,7 @@ class FloatFormat:
 
 @cache
 def float_format(dtype: str) -> FloatFormat:
-    info = ml_dtypes.finfo(NUMPY_DTYPES[dtypes.real_part(dtype)])
+    info = ml_dtypes.finfo(NUMPY_DTYPES[dtypes.real_part(dtype)])  # type: ignore[no-untyped-call]
     return FloatFormat(
         bits=info.bits,
         precision=info.nmant + 1,

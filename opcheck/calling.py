@@ -42,8 +42,7 @@ class Binding:
     @staticmethod
     def forward(function: Callable[..., Any], spec: Spec) -> "Binding":
         required = [tensor.name for tensor in spec.inputs if not tensor.optional]
-        optional = [tensor.name for tensor in spec.inputs if tensor.optional]
-        return Binding(function, required, [*optional, *(attr.name for attr in spec.attrs)])
+        return Binding(function, required, spec.named_arguments)
 
     def __call__(self, arguments: Mapping[str, Any]) -> Any:
         return self.function(
@@ -61,6 +60,4 @@ def outputs_by_name(spec: Spec, result: Any) -> dict[str, Any]:
         if len(values) == len(outputs):
             return {output.name: value for output, value in zip(outputs, values, strict=True)}
     names = ", ".join(output.name for output in needed)
-    raise ValueError(
-        f"returned {len(values)} value{'s' * (len(values) != 1)}, expected {len(needed)} ({names})"
-    )
+    raise ValueError(f"returned {len(values)} value{'s' * (len(values) != 1)}, expected {len(needed)} ({names})")

@@ -9,4 +9,4 @@ Array = NDArray[Any]
 
 
 def total(x: Array, axis: tuple[int, ...], keepdim: bool) -> Any:
-    return np.add.reduce(x, axis=axis or None, keepdims=keepdim)
+    return np.sum(x, axis=axis or None, keepdims=keepdim)

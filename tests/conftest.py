@@ -99,6 +99,4 @@ def check_backend(backend, op, check="forward", dtype="float32", specs=(), **set
 
 @pytest.fixture
 def check(write):
-    return lambda source, *arguments, **options: check_backend(
-        write("kernel.py", source), *arguments, **options
-    )
+    return lambda source, *arguments, **options: check_backend(write("kernel.py", source), *arguments, **options)

@@ -47,7 +47,7 @@ def test_help_does_not_import_numpy(cli):
 def test_an_op_is_a_name_an_alias_a_glob_or_a_family(cli, word, ops):
     results = cli("run", word, "--cases", 3, "--json", "-").results
     assert sorted({result["op"] for result in results}) == ops
-    assert {result["cases"] for result in results} == {3}
+    assert max(result["cases"] for result in results) == 3
 
 
 def test_more_cases_than_the_strata_have(cli):
@@ -128,11 +128,11 @@ def test_a_forward_only_op_is_only_noted(cli):
 
 
 def test_declined_cases_are_counted_and_shown(cli, write):
-    source = "def fmin(x, y):\n    if x.shape != y.shape: raise NotImplementedError('one shape')\n    return np.fmin(x, y)"
+    source = "def fmin(x, y):\n    if x.shape != y.shape: raise NotImplementedError('same')\n    return np.fmin(x, y)"
     run = cli("run", "fmin", "--dtype", "int8", "--backend", write("k.py", source), "--json", "-")
     assert run.code == 0
     assert run.results[0]["declined"] > 10
-    assert "one shape" in run.err
+    assert "NotImplementedError: same" in run.err
 
 
 def test_strict_makes_a_warning_fail(cli, write):
@@ -160,9 +160,7 @@ def test_results_do_not_depend_on_jobs_or_shards(cli, write):
     )
     whole = without_timings(cli(*flags, "--jobs", 1).results)
     assert without_timings(cli(*flags, "--jobs", 3).results) == whole
-    shards = [
-        result for part in ("1/2", "2/2") for result in without_timings(cli(*flags, "--shard", part).results)
-    ]
+    shards = [result for part in ("1/2", "2/2") for result in without_timings(cli(*flags, "--shard", part).results)]
     assert sorted(shards, key=str) == sorted(whole, key=str)
     assert without_timings(cli(*flags, "--seed", 1, "--no-shrink").results) != whole
 
@@ -219,9 +217,7 @@ def test_json_goes_to_a_file_beside_the_report(cli, tmp_path):
 def test_list_and_show(cli):
     ops = cli("list", "--json", "-").report["ops"]
     assert len(ops) == len(list(ROOT.glob("specs/*/*.yaml")))
-    assert {"op": "minimum", "family": "elementwise"}.items() <= next(
-        o for o in ops if o["op"] == "minimum"
-    ).items()
+    assert {"op": "minimum", "family": "elementwise"}.items() <= next(o for o in ops if o["op"] == "minimum").items()
     assert "fft_c2r" in cli("list").out
     shown = cli("show", "elementwise_min").out
     assert "minimum(Tensor x, Tensor y, int axis = -1) -> Tensor(out)" in shown

@@ -90,17 +90,13 @@ def test_a_fault_behind_a_rightful_error_is_still_found(check):
 
 
 def test_what_a_kernel_prints_stays_out_of_the_report(cli, write):
-    source = (
-        "import os\nprint('[red]')\ndef fmin(x, y):\n    os.write(1, b'{' * 9999)\n    return np.fmin(x, y)"
-    )
+    source = "import os\nprint('[red]')\ndef fmin(x, y):\n    os.write(1, b'{' * 9999)\n    return np.fmin(x, y)"
     run = cli("run", "fmin", "--dtype", "int8", "--backend", write("k.py", source), "--json", "-")
     assert (run.code, run.results[0]["status"]) == (0, "pass")
 
 
 def test_a_kernel_cannot_change_the_reference(check):
-    assert (
-        check("np.tanh = np.sin\ndef stanh(x): return 1.7159 * np.tanh(0.67 * x)", "stanh").status == "fail"
-    )
+    assert check("np.tanh = np.sin\ndef stanh(x): return 1.7159 * np.tanh(0.67 * x)", "stanh").status == "fail"
 
 
 def test_an_intermittent_failure_keeps_its_case(check, tmp_path):
@@ -198,9 +194,7 @@ def test_a_signal_leaves_no_process_behind(write, tmp_path, number):
         "--backend",
         write("k.py", source),
     ]
-    with subprocess.Popen(
-        command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    ) as run:
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
         wait_until((tmp_path / "pids").exists)
         os.kill(run.pid, number)
         out, err = run.communicate(timeout=60)

@@ -46,9 +46,7 @@ def test_the_fourier_reference_is_the_definition():
     got = reference("fft_c2c", {"axes": (0,), "normalization": "ortho", "forward": False}, x=x)
     with mpmath.workprec(100):
         for k, result in enumerate(got):
-            right = mpmath.fsum(
-                x[j] * mpmath.expjpi(mpmath.mpf(2 * j * k) / 7) for j in range(7)
-            ) / mpmath.sqrt(7)
+            right = mpmath.fsum(x[j] * mpmath.expjpi(mpmath.mpf(2 * j * k) / 7) for j in range(7)) / mpmath.sqrt(7)
             assert abs(mpmath.mpc(exactly(result.real), exactly(result.imag)) - right) < 2.0**-50
 
 

@@ -4,9 +4,7 @@ import pytest
 from conftest import ROOT, check_backend
 from test_wrong_gradients import HELPERS
 
-SEQUENTIAL = (
-    "np.cumsum(x.ravel()[::{step}], dtype=np.result_type(x, 'f'))[-1].astype(x.dtype) if x.size else x.sum()"
-)
+SEQUENTIAL = "np.cumsum(x.ravel()[::{step}], dtype=np.result_type(x, 'f'))[-1].astype(x.dtype) if x.size else x.sum()"
 
 FORWARD = {
     "the other zero": ("minimum", "float32", "def minimum(x, y): return np.where((x == 0) & (y == 0), -x, np.minimum(x, y))"),
@@ -101,10 +99,6 @@ def test_faulty_examples_fail(cli):
 
 
 def test_the_example_gradient_is_really_judged(write):
-    source = (
-        (ROOT / "examples/custom_op/kernels.py")
-        .read_text()
-        .replace("upstream * normed", "upstream * _wide(x)")
-    )
+    source = (ROOT / "examples/custom_op/kernels.py").read_text().replace("upstream * normed", "upstream * _wide(x)")
     result = check_backend(write("k.py", source), "my_rms_norm", "grad", specs=[ROOT / "examples/custom_op"])
     assert [finding.subjects for finding in result.findings] == [["weight_grad"]]

@@ -67,9 +67,7 @@ def test_is_caught(check, name):
 
 
 def test_a_tie_is_named_as_the_condition(check):
-    (finding,) = check(
-        HELPERS + "def minimum_grad" + WRONG["a tie counted twice"][2], "minimum", "grad"
-    ).findings
+    (finding,) = check(HELPERS + "def minimum_grad" + WRONG["a tie counted twice"][2], "minimum", "grad").findings
     assert finding.condition == "x == y"
     assert "sum to 2.0, expected 1.0" in finding.message
 

@@ -233,9 +233,7 @@ def test_one_cause_is_one_finding_of_one_element(check, name):
 
 
 def test_two_causes_are_two_findings(check):
-    source = (
-        "def minimum(x, y):\n    out = np.asarray(np.fmin(x, y))\n    out.flat[1000:] = 0\n    return out"
-    )
+    source = "def minimum(x, y):\n    out = np.asarray(np.fmin(x, y))\n    out.flat[1000:] = 0\n    return out"
     by_kind = {finding.kind: finding for finding in check(source, "minimum").findings}
     assert by_kind["special"].condition == "x or y is NaN"
     assert sizes(by_kind["value"]) == [1001, 1001]

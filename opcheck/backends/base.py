@@ -63,9 +63,7 @@ class Backend(ABC):
         return np.asarray(tensor)
 
     def overlap(self, one: Any, other: Any) -> bool:
-        return (
-            isinstance(one, np.ndarray) and isinstance(other, np.ndarray) and np.may_share_memory(one, other)
-        )
+        return isinstance(one, np.ndarray) and isinstance(other, np.ndarray) and np.may_share_memory(one, other)
 
     def is_unsupported(self, error: Exception) -> bool:
         return isinstance(error, NotImplementedError)

@@ -68,18 +68,14 @@ class _Placed:
             outside = now.copy()
             self.view.of(outside)[...] = self.view.of(self.before)
             if outside.tobytes() != self.before.tobytes():
-                yield Incident(
-                    "memory", name, f"memory between the elements of the view {name} was overwritten"
-                )
+                yield Incident("memory", name, f"memory between the elements of the view {name} was overwritten")
                 return
         if not may_write:
             yield Incident("mutation", name, f"the input {name} was changed")
 
 
 class _Call:
-    def __init__(
-        self, backend: Backend, spec: Spec, case: Case, placed: dict[str, _Placed] | None = None
-    ) -> None:
+    def __init__(self, backend: Backend, spec: Spec, case: Case, placed: dict[str, _Placed] | None = None) -> None:
         self.backend, self.spec, self.case = backend, spec, case
         self.placed = placed or {}
         self.results: dict[str, Any] = {}
@@ -97,9 +93,7 @@ class _Call:
             outcome = Outcome(Ending.CRASH, one_line(f"the kernel called sys.exit({error.code!r})"))
         except BaseException as error:
             unsupported = isinstance(error, Exception) and backend.is_unsupported(error)
-            outcome = Outcome(
-                Ending.UNSUPPORTED if unsupported else Ending.RAISED, one_line(backend.describe(error))
-            )
+            outcome = Outcome(Ending.UNSUPPORTED if unsupported else Ending.RAISED, one_line(backend.describe(error)))
         signal.setitimer(signal.ITIMER_REAL, 0)
         outcome.seconds = time.perf_counter() - started
         outcome.conventions = backend.conventions(self.spec, self.case)
@@ -131,14 +125,10 @@ class _Call:
             outputs, gradients = backend.gradients(spec, case, tensors, upstream)
         else:
             outputs = backend.forward(spec, case, tensors)
-        self.results = outputs | {
-            gradient_name(key): value for key, value in gradients.items() if value is not None
-        }
+        self.results = outputs | {gradient_name(key): value for key, value in gradients.items() if value is not None}
         outcome = Outcome(
             outputs={key: self._read(key, value) for key, value in outputs.items()},
-            gradients={
-                k: None if v is None else self._read(gradient_name(k), v) for k, v in gradients.items()
-            },
+            gradients={k: None if v is None else self._read(gradient_name(k), v) for k, v in gradients.items()},
         )
         written = spec.inplace if case.inplace else None
         for key, placed in self.placed.items():
@@ -163,9 +153,7 @@ class _Call:
             yield Incident("aliasing", name, f"the in-place form returned a result that {name} does not hold")
 
     def _aliases(self, outputs: Mapping[str, Any]) -> Iterator[Incident]:
-        others = {
-            f"the input {key}": placed.storage for key, placed in self.placed.items() if key != self.spec.view
-        }
+        others = {f"the input {key}": placed.storage for key, placed in self.placed.items() if key != self.spec.view}
         for key, tensor in outputs.items():
             for name, other in others.items():
                 if self.backend.overlap(tensor, other):

@@ -38,7 +38,7 @@ class FunctionBackend(Backend):
     def support(self, spec: Spec) -> Support:
         kernels = self._kernels[spec.op] = Kernels(*(self._bind(spec, suffix) for suffix in SUFFIXES))
         forward, inplace, gradient = (
-            binding and Form(frozenset(binding.by_name))
+            Form(frozenset(binding.by_name)) if binding else None
             for binding in (kernels.forward, kernels.inplace, kernels.gradient)
         )
         if gradient and (first_pass := forward or inplace):
@@ -67,7 +67,7 @@ class FunctionBackend(Backend):
 
     def _bind_gradient(self, spec: Spec, function: Callable[..., Any]) -> Binding:
         outputs = [output.name for output in spec.outputs]
-        names = [*(argument.name for argument in (*spec.inputs, *spec.attrs)), *outputs]
+        names = [*spec.arguments, *outputs]
         binding = Binding(function, [], names + [gradient_name(name) for name in outputs])
         if set(outputs) & set(binding.by_name) and not (self._name(spec, "") or self._name(spec, "_")):
             raise ValueError(f"it takes the output of a function {spec.op}, and there is none")
@@ -94,9 +94,7 @@ class FunctionBackend(Backend):
         if kernels.forward:
             outputs = self._run_forward(spec, case, tensors, inplace=False)
         elif kernels.inplace and set(kernels.gradient.by_name) & {output.name for output in spec.outputs}:
-            outputs = self._run_forward(
-                spec, case, {key: v.copy() for key, v in tensors.items()}, inplace=True
-            )
+            outputs = self._run_forward(spec, case, {key: v.copy() for key, v in tensors.items()}, inplace=True)
         saved = {key: self.array(value) for key, value in outputs.items()}
         before = {key: value.tobytes() for key, value in saved.items()}
         arguments = spec.defaults | case.attrs | grouped(tensors, spec.inputs) | grouped(saved, spec.outputs)
@@ -104,9 +102,7 @@ class FunctionBackend(Backend):
         result = kernels.gradient(arguments)
         for key, value in saved.items():
             if value.tobytes() != before[key]:
-                raise MalformedError(
-                    "mutation", f"the backward kernel changed {key}, which the caller still holds"
-                )
+                raise MalformedError("mutation", f"the backward kernel changed {key}, which the caller still holds")
         return outputs, _gradients_by_key(spec, case, result)
 
 
@@ -117,9 +113,7 @@ def _gradients_by_key(spec: Spec, case: Case, result: Any) -> dict[str, Any]:
     if is_one_list and not (len(values) == 1 and isinstance(values[0], tuple | list)):
         values = [values]
     # An absent optional input may be skipped, or keep its place.
-    with_absent = [
-        t.name for t in spec.inputs if t.name in present or (t.optional and t.name not in case.inputs)
-    ]
+    with_absent = [t.name for t in spec.inputs if t.name in present or (t.optional and t.name not in case.inputs)]
     names = present if len(values) == len(present) else with_absent
     if len(values) != len(names):
         count = f"{len(values)} gradient{'s' * (len(values) != 1)}"

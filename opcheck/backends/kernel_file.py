@@ -29,9 +29,7 @@ class KernelFile(FunctionBackend):
             members = vars(load_module(path))
         except (Exception, SystemExit) as error:
             where = where_raised(error, path)
-            raise UsageError(
-                f"{where}: the file cannot be imported: {type(error).__name__}: {error}"
-            ) from None
+            raise UsageError(f"{where}: the file cannot be imported: {type(error).__name__}: {error}") from None
         if "FRAMEWORK" in own_names and members["FRAMEWORK"] != "numpy":
             raise UsageError(f"{path}: FRAMEWORK is not supported yet; kernels take and return NumPy arrays")
         exported = members.get("__all__", own_names)
@@ -68,9 +66,7 @@ class KernelFile(FunctionBackend):
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         self._widened = False
         outputs, gradients = super().gradients(spec, case, tensors, upstream)
-        return outputs, self._narrowed(
-            gradients, [k for k in gradients if dtype_name(case.inputs[k]) == "bfloat16"]
-        )
+        return outputs, self._narrowed(gradients, [k for k in gradients if dtype_name(case.inputs[k]) == "bfloat16"])
 
     def _narrowed(self, values: dict[str, Any], keys: list[str]) -> dict[str, Any]:
         narrowed = values | {key: rounded_to_bfloat16(values[key]) for key in keys}

@@ -33,9 +33,7 @@ class PaddleBackend(Backend):
         try:
             import paddle
         except ImportError as error:
-            raise UsageError(
-                f"--backend paddle cannot import Paddle ({error}): pip install paddlepaddle"
-            ) from None
+            raise UsageError(f"--backend paddle cannot import Paddle ({error}): pip install paddlepaddle") from None
         paddle.disable_signal_handler()
         paddle.set_device("cpu")
         self._paddle = paddle
@@ -97,9 +95,7 @@ class PaddleBackend(Backend):
         return self._paddle.to_tensor(array.view(np.uint16) if dtype_name(array) == "bfloat16" else array)
 
     def view(self, storage: Any, view: View) -> Any:
-        return self._paddle.as_strided(
-            storage, view.shape, view.strides, view.offset * storage.element_size()
-        )
+        return self._paddle.as_strided(storage, view.shape, view.strides, view.offset * storage.element_size())
 
     def array(self, tensor: Any) -> Array:
         array: Array = tensor.numpy()

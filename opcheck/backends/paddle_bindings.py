@@ -35,7 +35,7 @@ class PaddleBinding:
         return forward, plain if self.inplace and spec.inplace else None
 
     def takes_legacy_path(self, spec: Spec, case: Case) -> bool:
-        return case.attrs.get(spec.axis_attr or "", -1) != -1
+        return bool(case.attrs.get(spec.axis_attr or "", -1) != -1)
 
     def call(self, spec: Spec, tensors: Mapping[str, Any], case: Case, inplace: bool) -> Any:
         required = [tensors[tensor.name] for tensor in spec.inputs if not tensor.optional]
@@ -78,14 +78,13 @@ class PaddleBindings:
         homes = (paddle.nn.functional, paddle, paddle.linalg, paddle.Tensor)
         function = next(filter(callable, (getattr(home, spec.op, None) for home in homes)), None)
         inplace = getattr(paddle.Tensor, f"{spec.op}_", None)
-        arguments = [*(tensor for tensor in spec.inputs if tensor.optional), *spec.attrs]
         try:
             parameters = inspect.signature(function or inplace).parameters  # type: ignore[arg-type]
         except (TypeError, ValueError):
             return PaddleBinding(function, inplace)
         if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
             return PaddleBinding(function, inplace)
-        return PaddleBinding(function, inplace, tuple(a.name for a in arguments if a.name not in parameters))
+        return PaddleBinding(function, inplace, tuple(name for name in spec.named_arguments if name not in parameters))
 
     def _differences(self, spec: Spec) -> dict[str, Any]:
         paddle, legacy_ops = self._paddle, self._paddle._legacy_C_ops
@@ -136,8 +135,6 @@ def _fft_r2c(fft: Any, x: Any, axes: list[int], normalization: str, forward: boo
     return (fft.rfftn if forward else fft.ihfftn)(x, axes=axes, norm=normalization)
 
 
-def _fft_c2r(
-    fft: Any, x: Any, axes: list[int], normalization: str, forward: bool, last_dim_size: int = 0
-) -> Any:
+def _fft_c2r(fft: Any, x: Any, axes: list[int], normalization: str, forward: bool, last_dim_size: int = 0) -> Any:
     lengths = [*(x.shape[axis] for axis in axes[:-1]), last_dim_size] if last_dim_size else None
     return (fft.hfftn if forward else fft.irfftn)(x, s=lengths, axes=axes, norm=normalization)

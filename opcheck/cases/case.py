@@ -33,9 +33,7 @@ class Case:
     @property
     def differentiable(self) -> list[str]:
         return [
-            key
-            for key, array in self.inputs.items()
-            if dtype_name(array) in dtypes.INEXACT and key not in self.scalars
+            key for key, array in self.inputs.items() if dtype_name(array) in dtypes.INEXACT and key not in self.scalars
         ]
 
     @property
@@ -66,14 +64,12 @@ def aligned_inputs(spec: Spec, case: Case) -> dict[str, Array]:
     rule = spec.broadcast
     if rule is None or rule.axis is None:
         return case.inputs
-    axis = case.attrs.get(rule.axis, spec.defaults.get(rule.axis))
+    axis = case.attrs.get(rule.axis, spec.defaults.get(rule.axis, -1))
     if axis == -1:
         return case.inputs
     keys = [key for key in rule.operands if key in case.inputs]
     shapes = aligned([case.inputs[key].shape for key in keys], axis)
-    return case.inputs | {
-        key: case.inputs[key].reshape(shape) for key, shape in zip(keys, shapes, strict=True)
-    }
+    return case.inputs | {key: case.inputs[key].reshape(shape) for key, shape in zip(keys, shapes, strict=True)}
 
 
 def elements(spec: Spec, case: Case) -> dict[str, Array]:

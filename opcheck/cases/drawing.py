@@ -2,7 +2,7 @@
 
 import itertools
 import random
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -84,7 +84,7 @@ class Drawer(Scope):
     """A scope in which a name gets its value when it is first read, so that rules may come in any order."""
 
     def __init__(self, spec: Spec, form: Form, dtype: str, style: Style, dice: Dice) -> None:
-        drawing = {
+        drawing: dict[str, Callable[..., Any]] = {
             "axis_of": self._axis_of,
             "between": dice.between,
             "broadcastable": self._broadcastable,
@@ -232,6 +232,6 @@ class Drawer(Scope):
             count = max(fewest, min(len(free), self._dice.deal("axes", (0, 1, 1, 1, 2, 2, 3, 8))))
         self._dice.random.shuffle(free)
         # A long or empty dimension is mostly there to be worked along.
-        if self._style.pinned and self._dice.deal("along", (True, True, False)):
+        if self._style.pinned and self.choose("along", 3) > 0:
             free.sort(key=lambda axis: shape[axis] not in self._style.pinned.values())
         return tuple(axis - len(shape) * self._dice.deal("sign", (0, 0, 1)) for axis in free[:count])

@@ -218,9 +218,7 @@ def _layouts(described: Json, arrays: dict[str, Array]) -> dict[str, str]:
             raise ValueError(f"{key}: {unknown('layout', str(layout), names)}")
         if layout != "contiguous" and layouts.applies(layout, arrays[key].shape):
             if layouts.conform(arrays[key], layout).tobytes() != arrays[key].tobytes():
-                raise ValueError(
-                    f"{key}: in the broadcast layout, values must repeat along the first long axis"
-                )
+                raise ValueError(f"{key}: in the broadcast layout, values must repeat along the first long axis")
             chosen[key] = layout
     return chosen
 
@@ -228,9 +226,7 @@ def _layouts(described: Json, arrays: dict[str, Array]) -> dict[str, str]:
 def _check_arguments(spec: Spec, case: Case) -> None:
     given = grouped(case.inputs, spec.inputs)
     for tensor in spec.inputs:
-        if not tensor.optional and (
-            given[tensor.name] is None or (tensor.is_list and not given[tensor.name])
-        ):
+        if not tensor.optional and (given[tensor.name] is None or (tensor.is_list and not given[tensor.name])):
             raise ValueError(f"the input '{tensor.name}' is missing")
     for key, array in case.inputs.items():
         allowed = spec.input(key).dtypes
@@ -250,9 +246,7 @@ def _check_arguments(spec: Spec, case: Case) -> None:
         if attr.kind != "scalar" or value is None or dtype in dtypes.COMPLEX:
             continue
         low, high = (-math.inf, math.inf) if dtype in dtypes.FLOATS else integer_range(dtype)
-        if isinstance(value, complex) or (
-            dtype not in dtypes.FLOATS and not (low <= value <= high and value % 1 == 0)
-        ):
+        if isinstance(value, complex) or (dtype not in dtypes.FLOATS and not (low <= value <= high and value % 1 == 0)):
             raise ValueError(f"{attr.name}: {value} is not a value of {dtype}")
         if dtype not in dtypes.FLOATS and isinstance(value, float):
             case.attrs[attr.name] = int(value)
@@ -271,13 +265,9 @@ def _check_call(spec: Spec, case: Case) -> None:
         raise ValueError(f"not a valid call of {spec.op}: {next(iter(broken.values()))}")
     if case.inplace and not fits_in_place(spec, call):
         raise ValueError(f"{spec.op} has no in-place form for these shapes")
-    if case.check == "grad" and not (
-        spec.backward and set(case.differentiable) >= set(case.wanted_gradients) > set()
-    ):
+    if case.check == "grad" and not (spec.backward and set(case.differentiable) >= set(case.wanted_gradients) > set()):
         raise ValueError(f"{spec.op} has no gradient for these inputs")
     shapes = call.output_shapes()
     for key, array in case.upstream.items():
         if array.shape != shapes.get(key):
-            raise ValueError(
-                f"the upstream gradient of {key} must have the shape {list(shapes.get(key, ()))}"
-            )
+            raise ValueError(f"the upstream gradient of {key} must have the shape {list(shapes.get(key, ()))}")

@@ -97,8 +97,7 @@ class Generator:
         upstream = {
             key: draw_values("upstream", Draw(self.rng, dtype, math.prod(shape), 0)).reshape(shape)
             for key, shape in call_of(self.spec, case).output_shapes().items()
-            if (dtype := output_dtypes[base_name(key)]) in dtypes.INEXACT
-            and not self.spec.output(key).auxiliary
+            if (dtype := output_dtypes[base_name(key)]) in dtypes.INEXACT and not self.spec.output(key).auxiliary
         }
         return replace(case, upstream=upstream | case.upstream)
 
@@ -154,12 +153,10 @@ class Generator:
             specials = special_values(draw.dtype)
             if len(specials) ** len(self.spec.data_inputs) > draw.size:
                 return draw.pick(specials)
-            return specials[np.arange(draw.size) // len(specials) ** operand % len(specials)]
+            return np.asarray(specials[np.arange(draw.size) // len(specials) ** operand % len(specials)])
         if recipe == "kinks":
             # Distinct to begin with, so that the only ties are the planted ones.
-            return cast(
-                (self.rng.permutation(draw.size) - draw.size // 2 + operand / 4) / 2 + 0.125, draw.dtype
-            )
+            return cast((self.rng.permutation(draw.size) - draw.size // 2 + operand / 4) / 2 + 0.125, draw.dtype)
         return draw_values(recipe, draw)
 
     def _plant(self, values: Array, plan: Plan) -> None:
@@ -176,16 +173,12 @@ class Generator:
         scope = Scope(VALUE_FUNCTIONS, self.spec.defaults | case.attrs | inputs)
         for kink in self.spec.kinks:
             match kink.tree:
-                case ast.Compare(left=ast.Name(id=name), ops=[ast.Eq()], comparators=[side]) if (
-                    name in inputs
-                ):
+                case ast.Compare(left=ast.Name(id=name), ops=[ast.Eq()], comparators=[side]) if name in inputs:
                     right = Expression(ast.unparse(side), kink.origin)
                     if not right.names <= scope.keys() or not inputs[name].size:
                         continue
                     target, source = inputs[name].reshape(-1), np.asarray(evaluate(right, scope))
-                    own, there = np.broadcast_arrays(
-                        np.arange(target.size).reshape(inputs[name].shape), source
-                    )
+                    own, there = np.broadcast_arrays(np.arange(target.size).reshape(inputs[name].shape), source)
                     spots = self.rng.permutation(own.size)[: own.size // (1 + len(self.spec.kinks)) + 1]
                     target[own.ravel()[spots]] = there.ravel()[spots]
                 case ast.Call(func=ast.Name(id="ties"), args=[ast.Name(id=name)]) if name in inputs:

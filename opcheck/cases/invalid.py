@@ -18,11 +18,7 @@ from opcheck.spec.model import Attr, Spec
 _PER_REQUIREMENT = 8
 _STARTS = (
     *(Style(rank=rank, span=(2, 4)) for rank in (1, 2, 2, 3, 3)),
-    *(
-        Style(rank=3, span=(2, 4), relation=how, operand=side)
-        for how in ("lower", "placed")
-        for side in (0, 1)
-    ),
+    *(Style(rank=3, span=(2, 4), relation=how, operand=side) for how in ("lower", "placed") for side in (0, 1)),
 )
 
 

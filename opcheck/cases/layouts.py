@@ -57,9 +57,7 @@ def lay_out(values: Array, layout: str) -> tuple[Array, View]:
         stored[-1] += 3
     elif layout == "broadcast":
         stored[repeated_axis(shape)] = 1
-    strides = [
-        math.prod(stored[inner] for inner in order[order.index(axis) + 1 :]) for axis in range(len(shape))
-    ]
+    strides = [math.prod(stored[inner] for inner in order[order.index(axis) + 1 :]) for axis in range(len(shape))]
     size, offset = math.prod(stored), 0
     if layout == "stepped":
         strides, size = [2 * stride for stride in strides], 2 * size

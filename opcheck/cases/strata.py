@@ -156,13 +156,8 @@ class Strata:
         for operand in self.operands:
             if placed:
                 # With equal lengths a kernel that ignores the axis still runs, and is wrong.
-                for style in (
-                    {"rank": 2, "span": (3, 3)},
-                    {"rank": 3},
-                    {"rank": 3, "span": (2, 2)},
-                    {"rank": 4},
-                ):
-                    yield Plan(Style(relation="placed", operand=operand, **style))  # type: ignore[arg-type]
+                for high_rank, span in ((2, (3, 3)), (3, (2, 5)), (3, (2, 2)), (4, (2, 5))):
+                    yield Plan(Style(high_rank, span, relation="placed", operand=operand))
                 recipes = ("kinks",) if self.gradient else ("specials",)
                 yield Plan(Style(rank=2, span=(9, 12), relation="placed", operand=operand), recipes)
             for relation in ("lower", "ones", "ones", "scalar", "single"):
@@ -183,9 +178,7 @@ class Strata:
             if self.gradient or not self.spec.elementwise:
                 yield Plan(Style(span=(2, 4), relation="random"), (recipe,))
         for operand in self.operands:
-            yield Plan(
-                Style(rank=1, span=(3, 6)), ("positive",), planted=0, places=("middle",), operand=operand
-            )
+            yield Plan(Style(rank=1, span=(3, 6)), ("positive",), planted=0, places=("middle",), operand=operand)
         if self.gradient and self.spec.kinks:
             yield from (Plan(_vector(length), ("kinks",)) for length in (1, 2, 4, 8, 33))
             for relation, operand in itertools.product(("same", "lower", "single"), (0, 1)):
@@ -194,9 +187,7 @@ class Strata:
     def _magnitudes(self) -> Iterator[Plan]:
         recipes = self._usable(GRADIENT_MAGNITUDES if self.gradient else MAGNITUDES)
         if self.gradient and not self.spec.elementwise:
-            recipes.remove(
-                "wide"
-            )  # beside a huge term, a small one's slope drowns in the rounding of the sum
+            recipes.remove("wide")  # beside a huge term, a small one's slope drowns in the rounding of the sum
         for recipe in recipes:
             yield from (Plan(self._roomy(), (recipe,)) for _ in range(1 if self.spec.elementwise else 2))
         if len(self.operands) > 1:
@@ -275,9 +266,7 @@ class Strata:
             return
         for length in BLOCK_EDGES[::2] if self.gradient else (*BLOCK_EDGES, 13, 100, 128, 1000):
             yield Plan(_vector(length))
-            yield from (
-                Plan(Style(rank=2, span=(2, 3), pinned={ordinal: length})) for ordinal in self.ordinals
-            )
+            yield from (Plan(Style(rank=2, span=(2, 3), pinned={ordinal: length})) for ordinal in self.ordinals)
         yield from (Plan(Style(rank=2, span=(17, 40) if self.gradient else (33, 70))) for _ in range(2))
         if self.gradient:
             return

@@ -22,7 +22,7 @@ class Form:
 
     @staticmethod
     def complete(spec: Spec) -> "Form":
-        return Form(frozenset(argument.name for argument in (*spec.inputs, *spec.attrs)))
+        return Form(frozenset(spec.arguments))
 
     def without(self, *names: str | None) -> "Form":
         return replace(self, arguments=self.arguments.difference(names))
@@ -58,17 +58,13 @@ class Support:
     def adapted(self, spec: Spec, case: Case) -> Case:
         """A saved case in the nearest call form that this implementation has."""
         keys = data_keys(spec, case)
-        kinds = [
-            python_type(case, key) if key in case.scalars else dtype_name(case.inputs[key]) for key in keys
-        ]
+        kinds = [python_type(case, key) if key in case.scalars else dtype_name(case.inputs[key]) for key in keys]
         mixed = {kind for kind in kinds if kind in dtypes.ALL}
         if not set(case.scalars) <= set(self.scalar_operands) or (
             len(mixed) > 1 and (kinds[0], kinds[1]) not in self.promotions
         ):
             dtype = self.compute_dtype(spec, case)
-            case = replace(
-                case, inputs=case.inputs | {k: cast(case.inputs[k], dtype) for k in keys}, scalars=()
-            )
+            case = replace(case, inputs=case.inputs | {k: cast(case.inputs[k], dtype) for k in keys}, scalars=())
         result_dtypes = self.result_dtypes(spec, case)
         fits = (
             spec.inplace is not None
@@ -100,9 +96,7 @@ class Support:
         result = dict.fromkeys(spec.outputs_by_name, dtype)
         for output in spec.outputs:
             if output.dtype:
-                names = (
-                    spec.defaults | case.attrs | {base_name(k): dtype_name(v) for k, v in case.inputs.items()}
-                )
+                names = spec.defaults | case.attrs | {base_name(k): dtype_name(v) for k, v in case.inputs.items()}
                 result[output.name] = output_dtype(spec, output.dtype, dtype, names)
         if dtype in self.output_dtypes:
             result[spec.outputs[0].name] = self.output_dtypes[dtype]

@@ -68,9 +68,7 @@ def tensor_from_json(data: Any, folder: Path) -> Array:
     if any(isinstance(value, list) for value in values):
         raise ValueError('"values" is one flat list, in row-major order')
     numbers = [_of_dtype(number_from_json(value), dtype) for value in values]
-    exact = (
-        NUMPY_DTYPES[dtype] if dtype not in dtypes.INEXACT else complex if dtype in dtypes.COMPLEX else float
-    )
+    exact = NUMPY_DTYPES[dtype] if dtype not in dtypes.INEXACT else complex if dtype in dtypes.COMPLEX else float
     return np.resize(cast(np.array(numbers, exact), dtype), shape)
 
 
@@ -94,9 +92,7 @@ def _of_dtype(number: Any, dtype: str) -> Any:
     if dtype in dtypes.INEXACT:
         form = float_format(dtype)
         for part in (number.real, number.imag):
-            if math.inf > abs(part) > form.largest and (
-                abs(part) > 1e308 or np.isinf(cast(float(part), dtype))
-            ):
+            if math.inf > abs(part) > form.largest and (abs(part) > 1e308 or np.isinf(cast(float(part), dtype))):
                 raise ValueError(f'{number} does not fit {dtype}; write "inf" if that is meant')
         return number
     low, high = integer_range(dtype)

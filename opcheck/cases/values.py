@@ -55,8 +55,8 @@ def special_values(dtype: str) -> Array:
         return _complex(np.repeat(parts, len(parts)), np.tile(parts, len(parts)), dtype)
     if dtype in dtypes.FLOATS:
         form = float_format(dtype)
-        sizes = [form.smallest_normal, form.smallest_normal * 0.75, 0.5, 1.0, 2.0, 3.0, 0.1, 1 + form.eps]
-        values += [-form.smallest_subnormal, *(value for size in sizes for value in (size, -size))]
+        magnitudes = [form.smallest_normal, form.smallest_normal * 0.75, 0.5, 1.0, 2.0, 3.0, 0.1, 1 + form.eps]
+        values += [-form.smallest_subnormal, *(value for size in magnitudes for value in (size, -size))]
     return cast(values, dtype)
 
 
@@ -170,9 +170,7 @@ def _bits(draw: Draw, count: int) -> Array:
 def _below(draw: Draw, limit: int) -> Array:
     """Integers in the top quarter under the limit, odd ones among them."""
     limit = max(limit, 1)
-    return np.asarray(
-        np.uint64(limit) - draw.rng.bit_generator.random_raw(draw.size) % np.uint64(limit // 4 + 1)
-    )
+    return np.asarray(np.uint64(limit) - draw.rng.bit_generator.random_raw(draw.size) % np.uint64(limit // 4 + 1))
 
 
 def _signed(draw: Draw, sizes: Array) -> Array:
@@ -214,13 +212,9 @@ def draw_values(recipe: str, draw: Draw) -> Array:
     """A flat array. A dtype that lacks the recipe gets ordinary values."""
     dtype = draw.dtype
     if recipe == "specials":
-        return np.where(
-            draw.uniform(0, 1) < 0.6, draw.pick(special_values(dtype)), draw_values("ordinary", draw)
-        )
+        return np.where(draw.uniform(0, 1) < 0.6, draw.pick(special_values(dtype)), draw_values("ordinary", draw))
     if recipe == "survey":
-        others = [
-            draw_values(name, draw)[: draw.size // 6] for name in ("ordinary", "log-uniform", "positive")
-        ]
+        others = [draw_values(name, draw)[: draw.size // 6] for name in ("ordinary", "log-uniform", "positive")]
         return np.resize(np.concatenate([special_values(dtype), *others]), draw.size)
     if not has_recipe(recipe, dtype):
         recipe = "ordinary"

@@ -51,12 +51,8 @@ def _measured(got: Array, expected: Expected) -> Array:
                 error = np.where(~np.isfinite(value) & ~np.isfinite(got), 0, error)
             # Beside a part that is not finite the modulus gives no budget, so the other part has its own.
             part = np.where(np.isfinite(value.real), abs(value.real), abs(value.imag))
-            own = (
-                4 * float_format(expected.dtype).eps * part + float_format(expected.dtype).smallest_subnormal
-            )
-            budget = np.where(
-                np.isfinite(value), budget, np.fmax(own, np.where(np.isfinite(budget), budget, 0))
-            )
+            own = 4 * float_format(expected.dtype).eps * part + float_format(expected.dtype).smallest_subnormal
+            budget = np.where(np.isfinite(value), budget, np.fmax(own, np.where(np.isfinite(budget), budget, 0)))
     if expected.slack is not None:
         error = np.maximum(error - expected.slack, 0)
     ratios = np.asarray(error / budget, np.float64)
@@ -112,9 +108,7 @@ class Mismatch:
         if not ratios.size or ratios.max() <= 1:
             return None
         failing = ratios > fail_ratio(self.expected.dtype)
-        index = tuple(
-            map(int, np.unravel_index(np.argmax(failing if failing.any() else ratios), ratios.shape))
-        )
+        index = tuple(map(int, np.unravel_index(np.argmax(failing if failing.any() else ratios), ratios.shape)))
         kind, message = self._describe(index)
         return Fault(
             kind=kind,
@@ -143,9 +137,7 @@ class Mismatch:
         if complex(got) == complex(right) and expected.zero_sign:
             return "signed-zero", f"{message} (moved data keeps the sign of a zero)"
         if expected.slack is not None and expected.slack[index] > 0 and dtype in dtypes.FLOATS:
-            low, high = (
-                number_text(expected.value[index] + side * expected.slack[index], dtype) for side in (-1, 1)
-            )
+            low, high = (number_text(expected.value[index] + side * expected.slack[index], dtype) for side in (-1, 1))
             return "value", f"{where} is {shown}, expected a subgradient from {low} to {high}"
         if expected.budget is None or np.isinf(self.ratios[index]):
             return "value", f"{message} (exact)"

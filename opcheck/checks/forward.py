@@ -20,9 +20,7 @@ from opcheck.spec.model import base_name, grouped
 
 
 class ForwardCheck:
-    def __init__(
-        self, reference: Reference, support: Support, case: Case, conventions: Collection[str]
-    ) -> None:
+    def __init__(self, reference: Reference, support: Support, case: Case, conventions: Collection[str]) -> None:
         self._support, self._conventions = support, conventions
         self.evaluation = Evaluation(reference, support, case)
         self.expected = self._expectations(self.evaluation)
@@ -47,12 +45,7 @@ class ForwardCheck:
         if spec.may_refuse and evaluation.call.holds(spec.may_refuse):
             return Verdict(judged=False)
         first = next(iter(self.expected.values()), None)
-        if (
-            first is None
-            or first.dtype in dtypes.INEXACT
-            or not evaluation.is_integer
-            or not np.any(first.open)
-        ):
+        if first is None or first.dtype in dtypes.INEXACT or not evaluation.is_integer or not np.any(first.open):
             return None
         if spec.is_exact:
             return None
@@ -109,7 +102,5 @@ class ForwardCheck:
             if wrong.any():
                 index = tuple(map(int, np.argwhere(wrong)[0]))
                 shown = number_text(outputs[key][index], dtype_name(outputs[key]))
-                yield Fault(
-                    "value", key, f"{place(key, index)} is {shown}, which {cause}", wrong_numbers=True
-                )
+                yield Fault("value", key, f"{place(key, index)} is {shown}, which {cause}", wrong_numbers=True)
                 return

@@ -21,9 +21,7 @@ from opcheck.oracle.gradients import GradientOracle
 
 
 class GradientCheck:
-    def __init__(
-        self, reference: Reference, support: Support, case: Case, conventions: Collection[str]
-    ) -> None:
+    def __init__(self, reference: Reference, support: Support, case: Case, conventions: Collection[str]) -> None:
         self._case, self._support, self._conventions = case, support, conventions
         self._forward = ForwardCheck(reference, support, case, conventions)
         self._evaluation = self._forward.evaluation
@@ -48,9 +46,7 @@ class GradientCheck:
             verdict = with_repeat(verdict, self.judge(outcome.repeat))
         verdict.faults.extend(incident_faults(outcome))
         wanted = self._case.wanted_gradients
-        verdict.judged = bool(
-            verdict.elements or verdict.faults or not all(self._case.inputs[k].size for k in wanted)
-        )
+        verdict.judged = bool(verdict.elements or verdict.faults or not all(self._case.inputs[k].size for k in wanted))
         return verdict
 
     def _judge_gradients(self, gradients: dict[str, Array | None]) -> Verdict:
@@ -84,9 +80,7 @@ class GradientCheck:
                 other = oracle.expected(key, plain(got), suspects).expected
                 ratios = np.asarray(np.minimum(ratios, np.where(suspects > 0, excess(got, other), ratios)))  # type: ignore[arg-type]
         verdict.use_budget(passing_share(ratios, expected))
-        if fault := self._located(
-            Mismatch(gradient_name(key), got, expected, ratios, absent=absent), key
-        ).fault():
+        if fault := self._located(Mismatch(gradient_name(key), got, expected, ratios, absent=absent), key).fault():
             verdict.faults.append(fault)
 
     def _located(self, mismatch: Mismatch, key: str) -> Mismatch:
@@ -102,15 +96,11 @@ class GradientCheck:
         def from_elements(mask: Array) -> Array:
             return summed_to(mask, aligned).reshape(mismatch.got.shape) > 0
 
-        return replace(
-            mismatch, to_element=to_element if 0 not in shape else None, from_elements=from_elements
-        )
+        return replace(mismatch, to_element=to_element if 0 not in shape else None, from_elements=from_elements)
 
     def _tie_faults(self, gradients: dict[str, Array], verdict: Verdict) -> Iterator[Fault]:
         for tie in self._oracle.ties():
-            shares = np.concatenate(
-                [gradients[key].ravel()[mask.ravel()] for key, mask in tie.members.items()]
-            )
+            shares = np.concatenate([gradients[key].ravel()[mask.ravel()] for key, mask in tie.members.items()])
             total = float(shares.sum(dtype=np.float64))
             ratio = abs(total - tie.total) / tie.budget
             verdict.elements += 1
@@ -119,9 +109,7 @@ class GradientCheck:
             key = next(iter(tie.members))
             dtype = dtype_name(self._case.inputs[key])
             value, got, right = (number_text(number, dtype) for number in (tie.value, total, tie.total))
-            message = (
-                f"the gradients of the {len(shares)} elements tied at {value} sum to {got}, expected {right}"
-            )
+            message = f"the gradients of the {len(shares)} elements tied at {value} sum to {got}, expected {right}"
             grade = "warn" if ratio <= fail_ratio(dtype) else "fail"
             yield Fault("value", "tie", message, grade, ratio, wrong_numbers=True)
 

@@ -21,7 +21,6 @@ from opcheck.runner.session import Session
 from opcheck.runner.unit import Settings
 from opcheck.spec.catalogue import Catalogue
 
-
 # Overflow and NaN are what opcheck deals in.
 np.seterr(all="ignore")
 
@@ -101,7 +100,5 @@ def _run_and_report(session: Session, make_plan: Callable[[Loaded], Plan], flags
             write_json(flags.json_path, report.to_json())
     except UsageError as error:
         report.notes.append(str(error))
-    print_report(
-        Screen(sys.stderr if flags.json_path == "-" else sys.stdout), report, exit_code, flags.for_replay()
-    )
+    print_report(Screen(sys.stderr if flags.json_path == "-" else sys.stdout), report, exit_code, flags.for_replay())
     return exit_code

@@ -46,16 +46,12 @@ specs = click.option(
     type=click.Path(path_type=Path),
     help="A folder with your own specs and references. Repeatable.",
 )
-json_path = click.option(
-    "--json", "json_path", metavar="PATH", help="Write JSON to PATH; - is standard output."
-)
+json_path = click.option("--json", "json_path", metavar="PATH", help="Write JSON to PATH; - is standard output.")
 
 selecting = _together(
     click.argument("ops", metavar="OP...", nargs=-1),
     click.option("--all", "everything", is_flag=True, help="Every op; with a kernel file, every op in it."),
-    click.option(
-        "--cases", metavar="N", type=click.IntRange(1), help="Cases per result. [default: every stratum]"
-    ),
+    click.option("--cases", metavar="N", type=click.IntRange(1), help="Cases per result. [default: every stratum]"),
     click.option("--no-shrink", is_flag=True, help="Report failing cases as they were drawn."),
 )
 
@@ -69,9 +65,7 @@ checking = _together(
     click.option("--dtype", metavar="LIST", multiple=True, callback=_dtypes, help="Such as float32,int64."),
     specs,
     click.option("--seed", metavar="N", type=int, default=0, help="[default: 0]"),
-    click.option(
-        "--jobs", metavar="N", type=click.IntRange(1), help="Workers. [default: the available cores]"
-    ),
+    click.option("--jobs", metavar="N", type=click.IntRange(1), help="Workers. [default: the available cores]"),
     click.option(
         "--timeout",
         metavar="SECONDS",

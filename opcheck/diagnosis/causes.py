@@ -132,9 +132,7 @@ class Causes:
             # No call has ever returned, so nothing tells a hang from a slow start.
             return Cause(case, fault, subjects, Condition())
         if not all(self._repeats(trial, small, patient=True)):
-            return Cause(
-                case, fault, subjects, None, ["no smaller case failed reliably, so this is the original"]
-            )
+            return Cause(case, fault, subjects, None, ["no smaller case failed reliably, so this is the original"])
         if fault.wrong_numbers:
             subjects |= {other.subject for other in trial.faults(small)}
         trial.allow(_PROBE_CALLS, _PROBE_SECONDS)
@@ -144,15 +142,11 @@ class Causes:
 
     def _repeats(self, trial: Trial, case: Case, patient: bool = False) -> list[bool]:
         """Whether the case fails in a fresh process, and again after that."""
-        costly = trial.target.kind == "timeout" or (
-            trial.target.kind == "crash" and not self._kernel.restarts_cheaply
-        )
+        costly = trial.target.kind == "timeout" or (trial.target.kind == "crash" and not self._kernel.restarts_cheaply)
         turns = range(1 if costly else _CONFIRMATIONS)
         return [trial.fault(case, fresh=turn == 0, patient=patient) is not None for turn in turns]
 
-    def _after_earlier_calls(
-        self, trial: Trial, case: Case, history: Sequence[Case]
-    ) -> tuple[Case, Fault] | None:
+    def _after_earlier_calls(self, trial: Trial, case: Case, history: Sequence[Case]) -> tuple[Case, Fault] | None:
         def attempt(earlier: Sequence[Case]) -> tuple[Case, Fault] | None:
             primed = replace(case, after=tuple(earlier))
             fault = trial.fault(primed) if earlier else None
@@ -169,9 +163,7 @@ class Causes:
         return found
 
     def _add(self, new: Cause) -> None:
-        alike = [
-            c for c in self._causes if c.fault.family == new.fault.family and c.fault.grade == new.fault.grade
-        ]
+        alike = [c for c in self._causes if c.fault.family == new.fault.family and c.fault.grade == new.fault.grade]
         for old in alike:
             related = bool(old.subjects & new.subjects)
             if old.condition is None or new.condition is None:
@@ -184,9 +176,7 @@ class Causes:
                 return
         # A later, wider condition may explain what looked like a cause of its own.
         self._causes = [
-            old
-            for old in self._causes
-            if not new.concerns(old.fault) or self._outside(old.case, old.fault, [new])
+            old for old in self._causes if not new.concerns(old.fault) or self._outside(old.case, old.fault, [new])
         ]
         self._causes.append(new)
 

@@ -150,9 +150,7 @@ class Test:
             if self.anywhere:
                 return any(np.any(test(plain(case.inputs[key]), self.value)) for key in keys)
             by_element = elements(spec, case)
-            return reduce(
-                np.logical_or, (test(plain(by_element[key]), self.value) for key in keys), np.False_
-            )
+            return reduce(np.logical_or, (test(plain(by_element[key]), self.value) for key in keys), np.False_)
         if self.name == "layout":
             layouts = [layout for key, layout in case.layouts.items() if base_name(key) in self.subjects]
             return bool(layouts) if self.value is None else self.value in layouts
@@ -167,9 +165,7 @@ class Test:
         if self.name == "tie":
             return " == ".join(self.subjects)
         if self.name == "layout":
-            return (
-                f"{name} is not contiguous" if self.value is None else f"{name} has the {self.value} layout"
-            )
+            return f"{name} is not contiguous" if self.value is None else f"{name} has the {self.value} layout"
         size = " or ".join(f"|{subject}|" for subject in self.subjects)
         if self.anywhere:
             name, size = f"an element of {name}", f"some {size}"
@@ -189,20 +185,12 @@ class Test:
         return replace(self, subjects=tuple(sorted({*self.subjects, *other.subjects})), value=value)
 
     def to_json(self) -> dict[str, Any]:
-        value = (
-            list(map(number_to_json, self.value))
-            if isinstance(self.value, tuple)
-            else number_to_json(self.value)
-        )
+        value = list(map(number_to_json, self.value)) if isinstance(self.value, tuple) else number_to_json(self.value)
         return {"test": self.name, "of": list(self.subjects), "value": value, "anywhere": self.anywhere}
 
 
 def _text(value: Any) -> str:
-    return (
-        str(value).lower()
-        if isinstance(value, bool)
-        else str(list(value) if isinstance(value, tuple) else value)
-    )
+    return str(value).lower() if isinstance(value, bool) else str(list(value) if isinstance(value, tuple) else value)
 
 
 @dataclass(frozen=True)

@@ -92,9 +92,7 @@ class Probes:
             yield simple[int(oddity)], None
         elif oddity == values.NEGATIVE:
             is_alone = number == -1 and passes_with(-2)
-            yield (
-                ("negative-zero", None) if number == 0 else ("equals", -1) if is_alone else ("negative", None)
-            )
+            yield (("negative-zero", None) if number == 0 else ("equals", -1) if is_alone else ("negative", None))
         elif (
             dtype in dtypes.INTEGERS
             and number in integer_range(dtype)
@@ -119,9 +117,7 @@ class Probes:
 
     def _needs_its_sign(self, key: str) -> bool:
         mirrored = values.negated(self.case.inputs[key])
-        alike = [
-            k for k in values.free_keys(self.spec, self.case) if self.case.inputs[k].dtype == mirrored.dtype
-        ]
+        alike = [k for k in values.free_keys(self.spec, self.case) if self.case.inputs[k].dtype == mirrored.dtype]
         variants = (
             {key: mirrored},
             {other: values.negated(self.case.inputs[other]) for other in alike},
@@ -141,11 +137,7 @@ class Probes:
             return
         for key, array in case.inputs.items():
             is_plain = spec.input(key).range or not values.oddity(array).any()
-            if (
-                is_plain
-                and array.dtype != bool
-                and len(np.unique(plain(array))) < array.size <= LARGEST_PLAIN
-            ):
+            if is_plain and array.dtype != bool and len(np.unique(plain(array))) < array.size <= LARGEST_PLAIN:
                 start = -1 if spec.input(key).range else 0
                 distinct = cast(np.arange(array.size).reshape(array.shape) + start + 1, dtype_name(array))
                 if all(self._passes(self._with(**{key: order})) for order in (distinct, np.flip(distinct))):
@@ -231,9 +223,7 @@ class Probes:
         yield from aspect
         if rank > 2 or (rank == 2 and spec.elementwise and not explained):
             yield Test("rank", value=rank)
-        elif size > _FEW_ELEMENTS or (
-            size > 1 and not (explained or aspect) and (spec.elementwise or not by_value)
-        ):
+        elif size > _FEW_ELEMENTS or (size > 1 and not (explained or aspect) and (spec.elementwise or not by_value)):
             yield Test("size", value=size)
         if not explained or size > _FEW_ELEMENTS:
             yield from self._block_tests()
@@ -253,9 +243,7 @@ class Probes:
         length = max(lengths(case), default=0)
         if not length or largest_size(spec, case) > 64 * length:
             return
-        groups = [
-            group for group in tied_dims(spec, case) if case.inputs[group[0][0]].shape[group[0][1]] == length
-        ]
+        groups = [group for group in tied_dims(spec, case) if case.inputs[group[0][0]].shape[group[0][1]] == length]
 
         def passes_at(other: int) -> bool | None:
             return self._passes(along(spec, case, groups[0], range(other)))

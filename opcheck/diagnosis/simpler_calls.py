@@ -62,7 +62,7 @@ def tied_dims(spec: Spec, case: Case) -> list[list[Dim]]:
     dims = [(key, axis) for key, array in case.inputs.items() for axis in range(array.ndim)]
 
     def length(dim: Dim) -> int:
-        return case.inputs[dim[0]].shape[dim[1]]
+        return int(case.inputs[dim[0]].shape[dim[1]])
 
     dims.sort(key=lambda dim: -length(dim))
     groups = []
@@ -116,9 +116,7 @@ def shorter(spec: Spec, case: Case, element: Element) -> Iterator[Case]:
 
 
 def is_axis(spec: Spec, attr: Attr) -> bool:
-    return attr.name == spec.axis_attr or bool(
-        attr.draw and attr.draw.functions & {"axis_of", "distinct_axes"}
-    )
+    return attr.name == spec.axis_attr or bool(attr.draw and attr.draw.functions & {"axis_of", "distinct_axes"})
 
 
 def lower_rank(spec: Spec, case: Case, element: Element) -> Iterator[Case]:
@@ -128,9 +126,7 @@ def lower_rank(spec: Spec, case: Case, element: Element) -> Iterator[Case]:
     rank = next(iter(case.inputs.values())).ndim
     for group in tied_dims(spec, case):
         keys = [key for key, _ in group]
-        droppable = [
-            (k, axis) for k, axis in group if case.inputs[k].shape[axis] == 1 and case.inputs[k].ndim > 1
-        ]
+        droppable = [(k, axis) for k, axis in group if case.inputs[k].shape[axis] == 1 and case.inputs[k].ndim > 1]
         if not droppable or len(set(keys)) < len(keys):
             continue
         squeezed = {key: case.inputs[key].squeeze(axis) for key, axis in droppable}

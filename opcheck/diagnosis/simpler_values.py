@@ -80,9 +80,7 @@ def fewer_odd_elements(spec: Spec, case: Case, element: Element) -> Iterator[Cas
     if element is not None and case.check != "reject":
         there = elements(spec, case)
         varied = [key for key in keys if len(distinct_odd(case.inputs[key])) > 1]
-        yield with_inputs(
-            spec, case, {key: np.full_like(case.inputs[key], there[key][element]) for key in varied}
-        )
+        yield with_inputs(spec, case, {key: np.full_like(case.inputs[key], there[key][element]) for key in varied})
     for key in keys:
         values = case.inputs[key]
         odd = np.flatnonzero(oddity(values))
@@ -178,7 +176,5 @@ def plain_upstream(spec: Spec, case: Case, element: Element) -> Iterator[Case]:
         return
     for start, step, unit in ((0, 0, 1), (1, 1, 1), (0, 1, 1j), (0, 1, 1 + 2j)):
         if unit == 1 or all(map(np.iscomplexobj, case.upstream.values())):
-            upstream = {
-                key: cast(counting(v, start, step) * unit, dtype_name(v)) for key, v in case.upstream.items()
-            }
+            upstream = {key: cast(counting(v, start, step) * unit, dtype_name(v)) for key, v in case.upstream.items()}
             yield with_inputs(spec, replace(case, upstream=upstream), {})

@@ -33,9 +33,7 @@ class Caller(Protocol):
 
 
 def fingerprint(case: Case) -> Hashable:
-    tensors = [
-        (key, v.shape, v.dtype.str, hash(v.tobytes())) for key, v in (case.inputs | case.upstream).items()
-    ]
+    tensors = [(key, v.shape, v.dtype.str, hash(v.tobytes())) for key, v in (case.inputs | case.upstream).items()]
     forms = (case.scalars, case.shared, case.inplace, case.wrt)
     return (*tensors, repr(sorted(case.attrs.items())), repr(sorted(case.layouts.items())), forms)
 

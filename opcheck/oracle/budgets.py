@@ -84,9 +84,7 @@ class Budget:
             # The smaller side, so that a jump next to the input does not count as sensitivity.
             return sum(np.fmin(moved({key: 1}), moved({key: -1})) for key in data)
         rng = np.random.default_rng(0)
-        draws = [
-            {key: rng.standard_normal(v.shape) for key, v in data.items()} for _ in range(_PERTURBATIONS)
-        ]
+        draws = [{key: rng.standard_normal(v.shape) for key, v in data.items()} for _ in range(_PERTURBATIONS)]
         return np.fmax.reduce([moved(factors) for factors in draws])
 
     def _length(self) -> int:

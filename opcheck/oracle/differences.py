@@ -35,9 +35,7 @@ class Slope:
     def is_smooth(self, negligible: float) -> Array:
         """Whether the function looked straight at this step. Across a kink, a jump or a pole it does not."""
         straight = self.truncation <= np.maximum(1e-3 * self.norm1, 4 * self.noise)
-        return np.asarray(
-            np.isfinite(self.uncertainty) & (straight | (self.norm1 + self.uncertainty < negligible))
-        )
+        return np.asarray(np.isfinite(self.uncertainty) & (straight | (self.norm1 + self.uncertainty < negligible)))
 
     def is_kink(self) -> Array:
         """Whether each side looked straight, with slopes that differ."""
@@ -122,7 +120,7 @@ def estimate(at_step: Callable[[Array], Slope], size: Array, form: FloatFormat, 
         agrees = abs(candidate.value - best.value) <= candidate.uncertainty + best.uncertainty
         # A step across zero may miss a pole there that is too weak to rise above the noise, like that of
         # 1 + 1e-20 * log(x). So it counts only if it measured a slope, not if it saw none.
-        blind = (0 < size) & (size < 2 * step) & (candidate.norm1 < 64 * candidate.uncertainty)
+        blind = (size > 0) & (size < 2 * step) & (candidate.norm1 < 64 * candidate.uncertainty)
         better = agrees & ~blind & (candidate.uncertainty < best.uncertainty)
         settled = np.where(better, candidate.is_smooth(form.smallest_normal), settled)
         best = candidate.where(better, best)

@@ -57,17 +57,13 @@ class ElementwiseGradients(GradientOracle):
             top = np.where(judged, scale, 0).max(initial=form.smallest_normal)
             quadrature = np.sqrt(gathered((scale / top) ** 2)) * top
             # Where the squares underflow, the largest possible share of the plain sum stands in.
-            quadrature = np.maximum(
-                quadrature, gathered(scale) / np.sqrt(max(judged.size / max(got.size, 1), 1))
-            )
+            quadrature = np.maximum(quadrature, gathered(scale) / np.sqrt(max(judged.size / max(got.size, 1), 1)))
             rounding = form.eps * quadrature + accumulator_eps(form) * gathered(scale)
         left_open = summed_to((~judged).reshape(self._shape), own_shape).reshape(got.shape) > 0
         expected = Expected(
             dtype=dtype_name(self.case.inputs[key]),
             value=gathered(partials.value),
-            budget=np.asarray(
-                gathered(partials.uncertainty) + allowance(form) * rounding + form.smallest_normal
-            ),
+            budget=np.asarray(gathered(partials.uncertainty) + allowance(form) * rounding + form.smallest_normal),
             open=left_open | (gathered(partials.norm1) > form.largest / 2),
             slack=gathered(partials.slack),
         )
@@ -82,9 +78,7 @@ class ElementwiseGradients(GradientOracle):
             def at_step(step: Array) -> Slope:
                 moved = (point + direction * OFFSETS[:, None] * step).ravel()
                 outputs = self.evaluation.run(repeated | {key: moved})
-                values = np.stack(
-                    [outputs[name].reshape(len(OFFSETS), point.size) for name in self.upstream], -1
-                )
+                values = np.stack([outputs[name].reshape(len(OFFSETS), point.size) for name in self.upstream], -1)
                 return slope(values, self._weights, size, step, self.spec.is_exact)
 
             return estimate(at_step, size, form, thorough=True)
@@ -102,9 +96,7 @@ class ElementwiseGradients(GradientOracle):
                 applies &= (point == 0) | (abs(point) >= form.smallest_normal)
         for name in self.upstream:
             applies &= ~self._flat(self.forward[name].open)
-            applies &= self._flat(
-                abs(self.evaluation.outputs[name]) <= form.largest / (1 if self.spec.is_exact else 4)
-            )
+            applies &= self._flat(abs(self.evaluation.outputs[name]) <= form.largest / (1 if self.spec.is_exact else 4))
         if singular := self.spec.singular.get(key):
             applies &= ~self._flat(self.evaluation.spread(singular, self._first)).astype(bool)
         return np.asarray(applies)
@@ -116,8 +108,7 @@ class ElementwiseGradients(GradientOracle):
             point = self._points[name]
             nudges = (1, -1, 1j, -1j) if np.iscomplexobj(point) else (1, -1)
             neighbours = [
-                self._partials(key, self._points | {name: point + point * (nudge * form.eps)}, form)
-                for nudge in nudges
+                self._partials(key, self._points | {name: point + point * (nudge * form.eps)}, form) for nudge in nudges
             ]
             beyond_doubt = [
                 abs(other.value - partials.value) - other.uncertainty - partials.uncertainty - partials.slack

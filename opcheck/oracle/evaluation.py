@@ -42,19 +42,15 @@ class Reference:
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
         self.takes_longdouble = LONGDOUBLE_IS_WIDER
-        names = [named.name for named in (*spec.inputs, *spec.attrs, *spec.outputs)]
+        names = [*spec.arguments, *spec.outputs_by_name]
         try:
             self._compute = Binding.forward(_load(spec.reference), spec)
             self._verify = Binding(_load(spec.verify), [], names) if spec.verify else None
         except ValueError as error:
-            raise UsageError(
-                f"{spec.origin}: a function of {spec.op}'s reference does not fit: {error}"
-            ) from None
+            raise UsageError(f"{spec.origin}: a function of {spec.op}'s reference does not fit: {error}") from None
         for attr in spec.attrs:
             if attr.name not in (*self._compute.by_name, spec.axis_attr) and not spec.verify:
-                raise UsageError(
-                    f"{spec.origin}: {spec.reference.label} must take the attribute '{attr.name}'"
-                )
+                raise UsageError(f"{spec.origin}: {spec.reference.label} must take the attribute '{attr.name}'")
 
     def compute(self, inputs: Mapping[str, Array], attrs: Mapping[str, Any]) -> dict[str, Any]:
         try:
@@ -128,9 +124,7 @@ class Evaluation:
                 )
         for key, array in outputs.items():
             if array.dtype.char in "efF" and not self.spec.output(key).accuracy.is_exact:
-                raise InternalError(
-                    f"the reference {label} narrows {key} to {array.dtype}: keep the inputs' dtype"
-                )
+                raise InternalError(f"the reference {label} narrows {key} to {array.dtype}: keep the inputs' dtype")
         return outputs
 
     def run(self, inputs: Mapping[str, Array]) -> dict[str, Array]:
@@ -153,9 +147,7 @@ class Evaluation:
         undefined = self.value_of(rule, "", dict.fromkeys(self.shapes, np.zeros((), np.int64)))
         if not np.any(undefined):
             return self.inputs
-        return {
-            key: np.where(undefined, np.ones((), array.dtype), array) for key, array in self.inputs.items()
-        }
+        return {key: np.where(undefined, np.ones((), array.dtype), array) for key, array in self.inputs.items()}
 
     def format_of(self, key: str) -> FloatFormat:
         dtype = self.output_dtypes.get(base_name(key), self.dtype)
@@ -186,9 +178,7 @@ class Evaluation:
         """A value expression, for each element of the output `key`."""
         value = self.value_of(expression, key)
         try:
-            if np.ndim(value) > len(
-                self.shapes[key]
-            ):  # a reduction keeps the dimensions that the output drops
+            if np.ndim(value) > len(self.shapes[key]):  # a reduction keeps the dimensions that the output drops
                 value = np.reshape(value, () if np.size(value) == 1 else self.shapes[key])
             return np.broadcast_to(value, self.shapes[key])
         except ValueError:

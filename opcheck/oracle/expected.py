@@ -78,9 +78,7 @@ def other_readings(evaluation: Evaluation, conventions: Collection[str]) -> Iter
     if dtype not in dtypes.INEXACT:
         return
     # A Python number has the precision of the tensor's dtype, or better.
-    scalars = [
-        attr.name for attr in evaluation.spec.attrs if attr.kind == "scalar" and attr.name in case.attrs
-    ]
+    scalars = [attr.name for attr in evaluation.spec.attrs if attr.kind == "scalar" and attr.name in case.attrs]
     readings = [case]
     for precision in (dtype, "float32") if dtype in dtypes.HALVES else (dtype,):
         if scalars or case.scalars:

@@ -26,9 +26,7 @@ class GeneralGradients(GradientOracle):
         return (
             all(np.isfinite(evaluation.inputs[key]).all() for key in self.case.differentiable)
             and not any(np.any(self.forward[key].open) for key in self.upstream)
-            and all(
-                (abs(evaluation.outputs[k]) <= evaluation.format_of(k).largest).all() for k in self.upstream
-            )
+            and all((abs(evaluation.outputs[k]) <= evaluation.format_of(k).largest).all() for k in self.upstream)
         )
 
     @cached_property
@@ -37,9 +35,7 @@ class GeneralGradients(GradientOracle):
 
     def expected(self, key: str, got: Array, suspects: Array | None = None) -> ExpectedGradient:
         form, dtype = self.format_for(key), dtype_name(self.case.inputs[key])
-        value = np.zeros(
-            got.size, self.evaluation.inputs[key].dtype if np.iscomplexobj(got) else np.longdouble
-        )
+        value = np.zeros(got.size, self.evaluation.inputs[key].dtype if np.iscomplexobj(got) else np.longdouble)
         budget, slack, left_open = (
             np.ones(got.size, np.longdouble),
             np.zeros(got.size),
@@ -63,10 +59,11 @@ class GeneralGradients(GradientOracle):
                 len(chosen),
                 int((partials.is_vague() & ~self._crowded(key)[chosen]).sum()),
             )
-        value, budget, left_open, slack = (
-            array.reshape(got.shape) for array in (value, budget, left_open, slack)
+        shape = got.shape
+        expected = Expected(
+            dtype, value.reshape(shape), budget.reshape(shape), left_open.reshape(shape), slack.reshape(shape)
         )
-        return ExpectedGradient(Expected(dtype, value, budget, left_open, slack), attempted, unresolved)
+        return ExpectedGradient(expected, attempted, unresolved)
 
     def _budget(self, partials: Partials, got: Array, form: FloatFormat) -> Array:
         scale = abs(partials.value) + partials.norm2
@@ -136,7 +133,7 @@ class GeneralGradients(GradientOracle):
             mirrored.flat[coordinate] *= -1
             rise = abs(self.flat_upstream * (self.flat_outputs({key: mirrored}) - centre)).sum()
             secants.append(rise / abs(2 * base.flat[coordinate]))
-        return np.nan_to_num(np.array(secants), nan=0, posinf=0)
+        return np.where(np.isfinite(secants), secants, 0)
 
     def _coordinates(self, key: str, got: Array) -> Array:
         if got.size <= _EVERY_COORDINATE_UP_TO:
@@ -148,9 +145,7 @@ class GeneralGradients(GradientOracle):
         """Follows the half in which the kernel's gradient predicts a random move worse, down to one coordinate."""
         base = self.evaluation.inputs[key]
         rng = np.random.default_rng(got.size)
-        signs = rng.choice([-1, 1], got.size) + (
-            1j * rng.choice([-1, 1], got.size) if np.iscomplexobj(got) else 0
-        )
+        signs = rng.choice([-1, 1], got.size) + (1j * rng.choice([-1, 1], got.size) if np.iscomplexobj(got) else 0)
         direction = signs * steps(abs(base.ravel()), self.format_for(key))[0] * np.isfinite(got)
         if self.spec.kinks:
             direction = direction * ~ties(base.ravel())
@@ -159,9 +154,7 @@ class GeneralGradients(GradientOracle):
         def residual(start: int, stop: int) -> Any:
             move = np.zeros_like(direction)
             move[start:stop] = direction[start:stop]
-            ahead, behind = (
-                self.flat_outputs({key: base + sign * move.reshape(base.shape)}) for sign in (1, -1)
-            )
+            ahead, behind = (self.flat_outputs({key: base + sign * move.reshape(base.shape)}) for sign in (1, -1))
             return (self.flat_upstream.conj() * (ahead - behind)).real.sum() / 2 - predicted[start:stop].sum()
 
         start, stop = 0, got.size

@@ -34,7 +34,8 @@ class Partials:
     @staticmethod
     def of(estimates: list[Estimate], may_kink: Any) -> "Partials":
         """`estimates` has the real direction and, for a complex input, the imaginary one."""
-        value, slack, uncertainty, norm1, norm2, bend = (np.zeros(1) for _ in range(6))
+        zero: Array = np.zeros(1)
+        value = slack = uncertainty = norm1 = norm2 = bend = zero
         known = np.ones(1, bool)
         for unit, part in zip((1, 1j), estimates, strict=False):
             kink = may_kink & ~part.settled & part.sides.is_kink()
@@ -71,16 +72,14 @@ class Tie:
 
 
 class GradientOracle(ABC):
-    def __init__(
-        self, evaluation: Evaluation, forward: Mapping[str, Expected], conventions: Collection[str]
-    ) -> None:
+    def __init__(self, evaluation: Evaluation, forward: Mapping[str, Expected], conventions: Collection[str]) -> None:
         self.evaluation, self.spec, self.case = evaluation, evaluation.spec, evaluation.case
         self.forward, self.conventions = forward, conventions
         self.upstream = {
             key: array.astype(np.complex128 if np.iscomplexobj(array) else np.float64)
             for key, array in self.case.upstream.items()
         }
-        self.flat_upstream = np.concatenate([array.ravel() for array in self.upstream.values()])
+        self.flat_upstream: Array = np.concatenate([array.ravel() for array in self.upstream.values()])
 
     @abstractmethod
     def expected(self, key: str, got: Array, suspects: Array | None = None) -> ExpectedGradient:
@@ -93,9 +92,7 @@ class GradientOracle(ABC):
             self.evaluation.dtype,
             *map(dtype_name, self.case.upstream.values()),
         )
-        return max(
-            (float_format(name) for name in names if name in dtypes.INEXACT), key=lambda form: form.eps
-        )
+        return max((float_format(name) for name in names if name in dtypes.INEXACT), key=lambda form: form.eps)
 
     def flat_outputs(self, changed: Mapping[str, Array]) -> Array:
         outputs = self.evaluation.run({**self.evaluation.inputs, **changed})
@@ -104,16 +101,9 @@ class GradientOracle(ABC):
     def ties(self) -> Iterator[Tie]:
         for keys in self._tied_inputs():
             inputs = {key: self.evaluation.inputs[key] for key in keys}
-            values, counts = np.unique(
-                np.concatenate([v.ravel() for v in inputs.values()]), return_counts=True
-            )
-            groups = (
-                (value, {key: array == value for key, array in inputs.items()})
-                for value in values[counts > 1]
-            )
-            real_ties = (
-                (value, members) for value, members in groups if all(m.any() for m in members.values())
-            )
+            values, counts = np.unique(np.concatenate([v.ravel() for v in inputs.values()]), return_counts=True)
+            groups = ((value, {key: array == value for key, array in inputs.items()}) for value in values[counts > 1])
+            real_ties = ((value, members) for value, members in groups if all(m.any() for m in members.values()))
             for _, (value, members) in zip(range(_MOST_TIE_GROUPS), real_ties, strict=False):
                 if tie := self._moved_together(value, members):
                     yield tie
@@ -135,8 +125,7 @@ class GradientOracle(ABC):
 
         def at_step(step: Array) -> Slope:
             moves = (
-                {key: inputs[key] + offset * step[0] * mask for key, mask in members.items()}
-                for offset in OFFSETS
+                {key: inputs[key] + offset * step[0] * mask for key, mask in members.items()} for offset in OFFSETS
             )
             values = np.array([self.flat_outputs(move) for move in moves])[:, None, :]
             return slope(values, self.flat_upstream, size, step, self.spec.is_exact)

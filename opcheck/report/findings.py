@@ -55,9 +55,7 @@ def print_findings(screen: Screen, results: Sequence[Result], replay_flags: Sequ
             differ = any(other.condition != finding.condition for _, other in group)
             screen.wrapped(f"also in {', '.join(others)}{', at other thresholds' * differ}", "  ")
         if finding.file:
-            screen.line(
-                (f"  replay: {shlex.join(['opcheck', 'replay', finding.file, *replay_flags])}", "dim")
-            )
+            screen.line((f"  replay: {shlex.join(['opcheck', 'replay', finding.file, *replay_flags])}", "dim"))
 
 
 def _print_call(screen: Screen, case: dict[str, Any]) -> None:
@@ -85,15 +83,11 @@ def _tensors(by_name: dict[str, Any], name_of: Any) -> Iterator[str]:
 def _tensor(data: dict[str, Any]) -> str:
     shape, size = data["shape"], math.prod(data["shape"])
     shown = min(size, _MOST_VALUES if size <= _MOST_VALUES else _MOST_VALUES // 2)
-    head = tensor_from_json(
-        {"dtype": data["dtype"], "shape": [shown], "values": data["values"][:shown]}, Path()
-    )
+    head = tensor_from_json({"dtype": data["dtype"], "shape": [shown], "values": data["values"][:shown]}, Path())
     texts: list[str] = [number_text(value, data["dtype"]) for value in head]
     if 0 < size <= _MOST_VALUES:
         for length in reversed(shape):
-            texts = [
-                f"[{', '.join(texts[start : start + length])}]" for start in range(0, len(texts), length)
-            ]
+            texts = [f"[{', '.join(texts[start : start + length])}]" for start in range(0, len(texts), length)]
         text = texts[0]
     else:
         text = f"[{', '.join(texts + ['...'] * bool(size))}] of shape {shape}"

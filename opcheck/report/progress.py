@@ -23,9 +23,7 @@ class ProgressDisplay:
         self._failed += latest is not None and latest.status == "fail"
         in_terminal = sys.stderr.isatty()
         waited = time.monotonic() - self._shown_at
-        if waited < (_BAR_INTERVAL if in_terminal else _LOG_INTERVAL) and not (
-            in_terminal and self._bar is None
-        ):
+        if waited < (_BAR_INTERVAL if in_terminal else _LOG_INTERVAL) and not (in_terminal and self._bar is None):
             return
         self._shown_at = time.monotonic()
         state = f"{self._failed} failed" + (f"; last: {latest.op} {latest.dtype}" if latest else "")
@@ -44,9 +42,7 @@ class ProgressDisplay:
             self._bar = Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True)
             self._bar.add_task(state)
             self._bar.start()
-        self._bar.update(
-            self._bar.task_ids[0], completed=finished, total=total, description=state, refresh=True
-        )
+        self._bar.update(self._bar.task_ids[0], completed=finished, total=total, description=state, refresh=True)
 
     def close(self) -> None:
         if self._bar:

@@ -28,9 +28,7 @@ def print_table(screen: Screen, results: Sequence[Result]) -> None:
         bands = [[dtype for dtype in band if dtype in present] for band in _BANDS]
         if len(present) <= per_band:
             bands = [[dtype for band in bands for dtype in band]]
-        for columns in (
-            band[start : start + per_band] for band in bands for start in range(0, len(band), per_band)
-        ):
+        for columns in (band[start : start + per_band] for band in bands for start in range(0, len(band), per_band)):
             screen.line(
                 (
                     check.ljust(label_width) + "".join(f" {dtype}".ljust(cell_width) for dtype in columns),
@@ -42,9 +40,7 @@ def print_table(screen: Screen, results: Sequence[Result]) -> None:
                 screen.line(op.ljust(label_width), *row)
             screen.line()
     if any(result.cases for result in results):
-        screen.wrapped(
-            "Each cell: status, cases judged, most of the error budget used (= for exact).", style="dim"
-        )
+        screen.wrapped("Each cell: status, cases judged, most of the error budget used (= for exact).", style="dim")
 
 
 def _cell(result: Result | None, digits: int, width: int) -> tuple[str, str]:
@@ -52,7 +48,8 @@ def _cell(result: Result | None, digits: int, width: int) -> tuple[str, str]:
         return " -".ljust(width), "dim"
     text = result.status
     if result.status in ("pass", "warn", "fail"):
-        share = "=" if result.budget_used is None else f"{result.budget_used:.0%}"
-        shows_share = result.status == "pass" and result.check != "reject"
-        text = f"{text.upper() if result.status == 'fail' else text} {result.cases:>{digits}} {share if shows_share else '':>4}"
+        share = ""
+        if result.status == "pass" and result.check != "reject":
+            share = "=" if result.budget_used is None else f"{result.budget_used:.0%}"
+        text = f"{text.upper() if result.status == 'fail' else text} {result.cases:>{digits}} {share:>4}"
     return f" {text}".ljust(width), STATUS_STYLES.get(result.status, "")

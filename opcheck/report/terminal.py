@@ -61,9 +61,7 @@ def _print_errors(screen: Screen, results: Sequence[Result]) -> None:
             first_of_op.setdefault(result.op, result)
     for result in first_of_op.values():
         screen.line()
-        screen.line(
-            ("ERROR", STATUS_STYLES["error"]), (f"  {result.op}  {result.check}  {result.dtype}", "bold")
-        )
+        screen.line(("ERROR", STATUS_STYLES["error"]), (f"  {result.op}  {result.check}  {result.dtype}", "bold"))
         screen.wrapped("This is a fault in opcheck or in a reference, not in the kernel.", "  ")
         for line in (result.error or "").splitlines():
             screen.wrapped(line, "  ")

@@ -21,9 +21,7 @@ class Screen:
     """Prints lines. Nothing is ever read as markup, and only `wrapped` breaks a line."""
 
     def __init__(self, stream: TextIO | None = None) -> None:
-        self.console = Console(
-            file=stream or sys.stdout, markup=False, emoji=False, highlight=False, soft_wrap=True
-        )
+        self.console = Console(file=stream or sys.stdout, markup=False, emoji=False, highlight=False, soft_wrap=True)
         self.width = max(self.console.width, 40)
 
     def line(self, *parts: str | tuple[str, str]) -> None:
@@ -35,9 +33,6 @@ class Screen:
 
     def wrapped(self, text: str, first: str = "", style: str = "", rest: str | None = None) -> None:
         rest = " " * (len(first) + 2 * first.isspace()) if rest is None else rest
-        options = {"break_long_words": False, "break_on_hyphens": False}
-        lines = textwrap.wrap(
-            printable(text), self.width, initial_indent=first, subsequent_indent=rest, **options
-        )  # type: ignore[arg-type]
-        for line in lines:
+        wrapper = textwrap.TextWrapper(self.width, first, rest, break_long_words=False, break_on_hyphens=False)
+        for line in wrapper.wrap(printable(text)):
             self.line((line, style))

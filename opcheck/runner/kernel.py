@@ -80,7 +80,8 @@ class Kernel:
         limits = [timeout or self.timeout] * len(cases)
         is_first = not self.history and timeout is None and self._spec.op not in self._hung_at_first
         if is_first:
-            limits[0] *= FIRST_CALL_FACTOR
+            # Once a first call has returned, it is known how long one takes.
+            limits[0] = limits[0] + 2 * self.slowest if self.slowest else limits[0] * FIRST_CALL_FACTOR
         with contextlib.suppress(ConnectionError):  # a death is noticed below
             self._session[1].send(list(zip(cases, limits, strict=True)))
         if meanwhile:
@@ -123,8 +124,8 @@ class Kernel:
         """The next message, while what the kernel prints is taken off its hands."""
         deadline, printed = time.monotonic() + seconds, 0
         while not channel.has_message:
-            ready = select.select([channel, self._output], [], [], max(deadline - time.monotonic(), 0))[0]
-            if channel in ready:
+            ready = select.select([channel.fileno(), self._output], [], [], max(deadline - time.monotonic(), 0))[0]
+            if channel.fileno() in ready:
                 channel.read_some()
             elif not ready or time.monotonic() > deadline:
                 raise TimeoutError
@@ -152,9 +153,7 @@ class Kernel:
             raise UsageError(f"{self.choice.name} printed over {_FLOOD_MEGABYTES} MB as it loaded") from None
         except (EOFError, ConnectionError):
             ending, said = processes.describe_exit(processes.wait(pid)), self.last_printed_line()
-            raise UsageError(
-                f"the process that loads {self.choice.name} {ending}{said and f': {said}'}"
-            ) from None
+            raise UsageError(f"the process that loads {self.choice.name} {ending}{said and f': {said}'}") from None
         if isinstance(loaded, UsageError):
             raise loaded
         return loaded

@@ -50,15 +50,11 @@ def plan_checks(selection: Selection, check: str, wanted: Sequence[str], defined
             if not is_named:
                 continue
             near = nearest(spec.op, defined)
-            plan.notes.append(
-                f"the file defines no function {spec.op}" + (f"; it has {near}" if near else "")
-            )
+            plan.notes.append(f"the file defines no function {spec.op}" + (f"; it has {near}" if near else ""))
         if check == "grad" and not spec.backward:
             forward_only.append(spec.op)
             continue
-        usable = [
-            name for name in spec.dtypes if name in wanted and (check != "grad" or name in dtypes.INEXACT)
-        ]
+        usable = [name for name in spec.dtypes if name in wanted and (check != "grad" or name in dtypes.INEXACT)]
         plan.units += [Unit(spec, check, dtype) for dtype in usable]
         if usable and check == "forward" and defined is None and _has_requirements(spec):
             plan.units.append(Unit(spec, "reject", next(name for name in _REJECT_DTYPES if name in usable)))
@@ -75,12 +71,8 @@ def misnamed_functions(catalogue: Catalogue, defined: list[str]) -> list[str]:
     """Notes on functions that `--all` passes over although they look like kernels."""
     valid = [name for spec in catalogue.specs.values() for name in _function_names(spec)]
     strays = [name for name in defined if name not in valid and not name.startswith("_")]
-    near = {
-        name: match for name in strays if (match := nearest(name, valid, cutoff=0.8)) and match not in defined
-    }
-    return [
-        f"{name} is not checked: no op has that name; did you mean {match}?" for name, match in near.items()
-    ]
+    near = {name: match for name in strays if (match := nearest(name, valid, cutoff=0.8)) and match not in defined}
+    return [f"{name} is not checked: no op has that name; did you mean {match}?" for name, match in near.items()]
 
 
 def plan_replay(cases: Sequence[tuple[Spec, Case]]) -> Plan:
@@ -97,6 +89,4 @@ def _function_names(spec: Spec) -> list[str]:
 
 
 def _has_requirements(spec: Spec) -> bool:
-    return bool(
-        spec.requires or spec.broadcast or any(attr.kind == "str" and attr.choices for attr in spec.attrs)
-    )
+    return bool(spec.requires or spec.broadcast or any(attr.kind == "str" and attr.choices for attr in spec.attrs))

@@ -97,7 +97,8 @@ class Pool:
                     message = worker.receive()
                     idle.append(worker)
                 except EOFError:
-                    ending = f"the worker, which runs opcheck and the reference, {processes.describe_exit(self._retire(worker))}"
+                    how = processes.describe_exit(self._retire(worker))
+                    ending = f"the worker, which runs opcheck and the reference, {how}"
                     if position is None:
                         raise InternalError(ending) from None
                     unit = units[position]

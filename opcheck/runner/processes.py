@@ -89,9 +89,7 @@ def _disown_descriptors(keep: int) -> None:
 def run_child(entry: Entry, connection: socket.socket) -> NoReturn:
     try:
         if sys.platform == "linux":
-            ctypes.CDLL(None).prctl(
-                _PR_SET_PDEATHSIG, signal.SIGKILL
-            )  # even if the parent is killed outright
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # even if the parent is killed outright
         sys.stdout, sys.stderr = (
             open(descriptor, "w", buffering=1, errors="replace", closefd=False)  # noqa: SIM115
             for descriptor in (1, 2)

@@ -30,9 +30,7 @@ class Session:
         report, finished, plan = Report(self.settings.seed), dict[int, Result](), Plan()
         try:
             with Pool(self.backend, self.settings) as pool:
-                pool.grow_to(
-                    min(self.jobs, 2)
-                )  # two load side by side before the plan says how many are of use
+                pool.grow_to(min(self.jobs, 2))  # two load side by side before the plan says how many are of use
                 report.backend = pool.loaded().info
                 plan = make_plan(pool.loaded())
                 units = plan.units[self.shard[0] - 1 :: self.shard[1]]
@@ -53,9 +51,7 @@ class Session:
             report.interrupted, complete = True, False
         report.results = [finished[position] for position in sorted(finished)]
         # A shard sees only some of an op's dtypes, so only an op with no unit at all is known to be unchecked.
-        checked = (
-            {r.op for r in report.results if r.cases} if complete else {unit.spec.op for unit in plan.units}
-        )
+        checked = {r.op for r in report.results if r.cases} if complete else {unit.spec.op for unit in plan.units}
         report.unchecked = sorted(plan.required - checked)
         self._save_cases(report)
         report.seconds = time.perf_counter() - started
@@ -71,6 +67,4 @@ class Session:
                     finding.file = str(save_case(finding.case, self.case_folder, stem))
         except OSError as error:
             cause = f"{self.case_folder}: {error.strerror}"
-            report.notes.append(
-                f"cases could not be saved ({cause}); --json has them, or choose another --out-dir"
-            )
+            report.notes.append(f"cases could not be saved ({cause}); --json has them, or choose another --out-dir")

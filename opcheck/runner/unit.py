@@ -98,9 +98,7 @@ class _UnitRun:
             self._explore(invalid_cases(self.spec, self.support, unit.dtype, settings.seed, settings.cases))
         else:
             self._explore(
-                Generator(self.spec, self.support, unit.check, unit.dtype, settings.seed).cases(
-                    settings.cases
-                )
+                Generator(self.spec, self.support, unit.check, unit.dtype, settings.seed).cases(settings.cases)
             )
             self._note_fixed_arguments()
         self._conclude()
@@ -131,9 +129,7 @@ class _UnitRun:
         for case, fault, history in self.warnings.values():
             self.causes.diagnose(case, fault, history)
 
-    def _outcomes(
-        self, cases: Iterator[Case], again: deque[Case]
-    ) -> Iterator[tuple[Case, Outcome, Sequence[Case]]]:
+    def _outcomes(self, cases: Iterator[Case], again: deque[Case]) -> Iterator[tuple[Case, Outcome, Sequence[Case]]]:
         """Each case's outcome, with the calls that its process had made before."""
         drawn: deque[Case] = deque()
 
@@ -184,9 +180,7 @@ class _UnitRun:
                 self.causes.record(case, fault)
 
     def _judge(self, case: Case, outcome: Outcome) -> Verdict:
-        self.result.conventions += [
-            name for name in outcome.conventions if name not in self.result.conventions
-        ]
+        self.result.conventions += [name for name in outcome.conventions if name not in self.result.conventions]
         return judge(self.reference, self.support, case, outcome)
 
     def _count(self, verdict: Verdict) -> None:
@@ -209,8 +203,7 @@ class _UnitRun:
 
     def _note_fixed_arguments(self) -> None:
         forms = [form for inplace in (False, True) if (form := self.support.form(self.unit.check, inplace))]
-        arguments = [*(tensor for tensor in self.spec.inputs if tensor.optional), *self.spec.attrs]
-        if fixed := [a.name for a in arguments if not any(a.name in form.arguments for form in forms)]:
+        if fixed := [name for name in self.spec.named_arguments if not any(name in form.arguments for form in forms)]:
             self._note(f"not varied, because the kernel does not take it: {', '.join(fixed)}")
 
     def _conclude(self) -> None:

@@ -148,8 +148,7 @@ def _applied(function: Callable[..., Any], *operands: ast.expr) -> Evaluate:
 
 def _sequence(items: list[ast.expr]) -> Evaluate:
     parts = [
-        (True, _compile(item.value)) if isinstance(item, ast.Starred) else (False, _compile(item))
-        for item in items
+        (True, _compile(item.value)) if isinstance(item, ast.Starred) else (False, _compile(item)) for item in items
     ]
 
     if not any(unpacked for unpacked, _ in parts):

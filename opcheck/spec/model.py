@@ -121,6 +121,15 @@ class Spec:
         return {output.name: output for output in self.outputs}
 
     @cached_property
+    def arguments(self) -> list[str]:
+        return [*self.inputs_by_name, *self.attrs_by_name]
+
+    @cached_property
+    def named_arguments(self) -> list[str]:
+        """Those that a kernel may leave out of its signature: optional tensors and attributes."""
+        return [*(tensor.name for tensor in self.inputs if tensor.optional), *self.attrs_by_name]
+
+    @cached_property
     def defaults(self) -> dict[str, Any]:
         return {attr.name: attr.default for attr in self.attrs if not attr.required}
 

@@ -70,9 +70,7 @@ def _expression(node: Node, names: Collection[str] | None, functions: Collection
     try:
         expression.check_syntax()
     except ValueError as error:
-        hint = (
-            "; inside [ ] or { }, quote what holds a comma" if source.count("(") > source.count(")") else ""
-        )
+        hint = "; inside [ ] or { }, quote what holds a comma" if source.count("(") > source.count(")") else ""
         raise node.error(f"{error}{hint}") from None
     for function in sorted(expression.functions - set(functions)):
         raise node.error(unknown("function", function, functions))
@@ -186,9 +184,7 @@ class _Parser:
             elif node is not None:
                 attr = replace(attr, draw=self._drawn(node, {*self.arguments, *self.lets, *pattern_names}))
             elif attr.required and attr.kind in ("str", "ints", "floats"):
-                raise self.keys["args"].error(
-                    f"'{attr.name}' has no default, so list its values under `draw`"
-                )
+                raise self.keys["args"].error(f"'{attr.name}' has no default, so list its values under `draw`")
             attrs.append(attr)
         return tuple(attrs)
 
@@ -244,11 +240,7 @@ class _Parser:
     def _singular(self) -> dict[str, Expression]:
         if (node := self.keys.get("singular")) is None:
             return {}
-        nodes = (
-            node.mapping("input", self.input_names)
-            if node.is_mapping
-            else dict.fromkeys(self.input_names, node)
-        )
+        nodes = node.mapping("input", self.input_names) if node.is_mapping else dict.fromkeys(self.input_names, node)
         return {name: self._of_values(rule) for name, rule in nodes.items()}
 
     def _shared_input(self, key: str) -> str | None:
@@ -275,7 +267,7 @@ class _Parser:
     def _check_whole(self, spec: Spec) -> None:
         if not any(not tensor.dtypes and not tensor.optional for tensor in spec.inputs):
             raise self.keys["args"].error("an op needs a required tensor that has the dtype under test")
-        if spec.elementwise and any(tensor.is_list for tensor in (*spec.inputs, *spec.outputs)):
+        if spec.elementwise and any([*(tensor.is_list for tensor in spec.inputs), *self.outputs.values()]):
             raise self.keys["elementwise"].error("an op on a Tensor[] cannot be elementwise")
         rules = {tensor.name: tensor.shape for tensor in spec.inputs}
         rules |= {attr.name: attr.draw for attr in spec.attrs} | dict(spec.let)

@@ -21,8 +21,7 @@ def aligned(shapes: Sequence[Shape], axis: int) -> list[Shape]:
     if not 0 <= axis < rank or axis + lowest > rank:
         raise ShapeError(f"axis must place the operand of rank {lowest} inside rank {rank}, and is {axis}")
     return [
-        shape if len(shape) == rank else (1,) * axis + shape + (1,) * (rank - axis - len(shape))
-        for shape in shapes
+        shape if len(shape) == rank else (1,) * axis + shape + (1,) * (rank - axis - len(shape)) for shape in shapes
     ]
 
 

@@ -25,9 +25,7 @@ _ATTR_KINDS: dict[str, AttrKind] = {
     "IntArray": "ints",
     "float[]": "floats",
 }
-_ARGUMENT = re.compile(
-    r"(?P<type>\w+(?:\(\w+\))?(?:\[\])?)\s+(?P<name>[A-Za-z_]\w*)(?:\s*=\s*(?P<default>.+))?"
-)
+_ARGUMENT = re.compile(r"(?P<type>\w+(?:\(\w+\))?(?:\[\])?)\s+(?P<name>[A-Za-z_]\w*)(?:\s*=\s*(?P<default>.+))?")
 _OUTPUT = re.compile(r"Tensor(?P<list>\[\])?\s*(?:\(\s*(?P<name>[A-Za-z_]\w*)\s*\))?\s*(?:\{.*\})?")
 
 
@@ -45,7 +43,7 @@ def parse_args(text: str) -> tuple[list[Input], list[Attr]]:
         type_name, name, default = match.group("type", "name", "default")
         if keyword.iskeyword(name):
             raise ValueError(f"'{name}' is a Python keyword, so no kernel could name it")
-        if any(name == earlier.name for earlier in (*inputs, *attrs)):
+        if name in [tensor.name for tensor in inputs] + [attr.name for attr in attrs]:
             raise ValueError(f"two arguments are named '{name}'")
         if type_name in ("Tensor", "Tensor[]"):
             if attrs:

@@ -24,9 +24,7 @@ def matmul(x: Array, y: Array, transpose_x: bool, transpose_y: bool) -> Array:
     return like(x, np.matmul(_oriented(widened(x), transpose_x), _oriented(widened(y), transpose_y)))
 
 
-def matmul_grad(
-    x: Array, y: Array, out_grad: Array, transpose_x: bool, transpose_y: bool
-) -> tuple[Array, Array]:
+def matmul_grad(x: Array, y: Array, out_grad: Array, transpose_x: bool, transpose_y: bool) -> tuple[Array, Array]:
     left, right, upstream = _oriented(x, transpose_x), _oriented(y, transpose_y), widened(out_grad)
     if y.ndim == 1:
         right, upstream = right[:, None], upstream[..., None]

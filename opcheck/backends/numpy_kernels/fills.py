@@ -52,8 +52,6 @@ def fill_diagonal_tensor(x: Array, y: Array, offset: int, dim1: int, dim2: int) 
     return fill_diagonal_tensor_(x.copy(), y, offset, dim1, dim2)
 
 
-def fill_diagonal_tensor_grad(
-    y: Array, out_grad: Array, offset: int, dim1: int, dim2: int
-) -> tuple[Array, Array]:
+def fill_diagonal_tensor_grad(y: Array, out_grad: Array, offset: int, dim1: int, dim2: int) -> tuple[Array, Array]:
     x_grad = fill_diagonal_tensor(out_grad, np.zeros_like(y), offset, dim1, dim2)
     return x_grad, out_grad.diagonal(offset, dim1, dim2).copy()

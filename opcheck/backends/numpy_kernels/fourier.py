@@ -45,9 +45,7 @@ def fft_r2c(x: Array, axes: Axes, normalization: Norm, forward: bool, onesided: 
     return np.fft.rfftn(x, axes=_checked(x, axes), norm=_OPPOSITE[normalization]).conj()
 
 
-def fft_r2c_grad(
-    x: Array, out_grad: Array, axes: Axes, normalization: Norm, forward: bool, onesided: bool
-) -> Array:
+def fft_r2c_grad(x: Array, out_grad: Array, axes: Axes, normalization: Norm, forward: bool, onesided: bool) -> Array:
     return fft_c2c_grad(_fitted(out_grad, axes[-1], x.shape[axes[-1]]), axes, normalization, forward).real
 
 

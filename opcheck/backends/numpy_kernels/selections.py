@@ -29,9 +29,7 @@ def topk(x: Array, k: int, axis: int, largest: bool, sorted: bool) -> tuple[Arra
     return np.take_along_axis(x, indices, axis), indices
 
 
-def topk_grad(
-    x: Array, indices: Array, out_grad: Array, k: int, axis: int, largest: bool, sorted: bool
-) -> Array:
+def topk_grad(x: Array, indices: Array, out_grad: Array, k: int, axis: int, largest: bool, sorted: bool) -> Array:
     x_grad = np.zeros_like(x)
     np.put_along_axis(x_grad, indices, out_grad, axis)
     return x_grad
