@@ -11,6 +11,8 @@ class BackendInfo:
     name: str
     version: str
     device: str = "cpu"
+    location: str | None = None  # the folder that the framework was imported from
+    commit: str | None = None
 
 
 @dataclass

@@ -40,6 +40,10 @@ def divide(x: Array, y: Array) -> Any:
     return x / y
 
 
+def truncating_divide(x: Array, y: Array) -> Any:
+    return abs(x) // abs(y) * np.where((x < 0) == (y < 0), 1, -1)
+
+
 def floor_divide(x: Array, y: Array) -> Any:
     if x.dtype == object:
         return x // y
@@ -54,6 +58,10 @@ def remainder(x: Array, y: Array) -> Any:
         return x % y
     rest = np.fmod(x, y)
     return np.where((rest != 0) & ((rest < 0) != (y < 0)), rest + y, rest)
+
+
+def fmod(x: Array, y: Array) -> Any:
+    return np.copysign(remainder(abs(x), abs(y)), x)
 
 
 def pow(x: Array, y: Array) -> Any:

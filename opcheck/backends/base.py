@@ -12,6 +12,7 @@ from opcheck.calling import outputs_by_name
 from opcheck.cases.case import Case
 from opcheck.cases.layouts import View
 from opcheck.cases.support import Support
+from opcheck.errors import UsageError
 from opcheck.results import BackendInfo
 from opcheck.spec.model import Spec, keyed
 
@@ -28,6 +29,7 @@ class MalformedError(Exception):
 
 class Backend(ABC):
     info: BackendInfo
+    is_framework = False  # it may have rules of its own for more dtypes
     keeps_state = True  # a call may leave something behind that changes a later one
 
     @abstractmethod
@@ -38,11 +40,17 @@ class Backend(ABC):
     def forward(self, spec: Spec, case: Case, tensors: Tensors) -> dict[str, Any]:
         """The outputs by key."""
 
-    @abstractmethod
     def gradients(
         self, spec: Spec, case: Case, tensors: Tensors, upstream: Tensors
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         """The outputs by key, and the wanted gradients by their inputs' keys."""
+        raise NotImplementedError
+
+    def second_gradients(
+        self, spec: Spec, case: Case, tensors: Tensors, upstream: Tensors, directions: Tensors
+    ) -> dict[str, Any]:
+        """The backward of `gradients`: by the wanted inputs' keys, and by the outputs' for their upstream."""
+        raise NotImplementedError
 
     def defined_names(self) -> list[str] | None:
         """For a backend that is a file, the names of its functions: they, not the catalogue, say what `--all` means."""
@@ -68,6 +76,18 @@ class Backend(ABC):
     def is_unsupported(self, error: Exception) -> bool:
         return isinstance(error, NotImplementedError)
 
+    def is_out_of_memory(self, error: Exception) -> bool:
+        """Whether the device was full, which says nothing about the kernel."""
+        return False
+
+    def is_device_error(self, error: Exception) -> bool:
+        """Whether the error leaves the device unusable for this process."""
+        return False
+
+    def synchronize(self) -> None:
+        """Waits for the device, so that results are complete and an error is raised by the call that caused it."""
+        return
+
     def describe(self, error: BaseException) -> str:
         """An exception in one line that starts with its type."""
         return f"{type(error).__name__}: {error}"
@@ -79,6 +99,11 @@ class Backend(ABC):
     def survives_fork(self) -> bool:
         """Whether copies of the loaded backend can be forked, which makes a fresh process cheap."""
         return os.path.isdir("/proc/self/task") and len(os.listdir("/proc/self/task")) == 1
+
+
+def require_cpu(name: str, device: str) -> None:
+    if device != "cpu":
+        raise UsageError(f"--device {device}: {name} works on NumPy arrays, which are on the cpu")
 
 
 def outputs_by_key(spec: Spec, result: Any) -> dict[str, Any]:

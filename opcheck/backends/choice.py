@@ -1,5 +1,8 @@
-"""From the value of `--backend` to a backend. Only a kernel's process calls `load`."""
+"""From `--backend`, `--device` and `--python` to a backend. Only a kernel's process calls `load`."""
 
+import os
+import shutil
+import sys
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -10,33 +13,61 @@ from opcheck.errors import UsageError, unknown
 if TYPE_CHECKING:
     from opcheck.backends.base import Backend
 
+ENTRY_POINT_GROUP = "opcheck.backends"
+# Each with what pip must install for it.
 BUNDLED = {
-    "numpy": "opcheck.backends.numpy_kernels:NumpyBackend",
-    "paddle": "opcheck.backends.paddle_backend:PaddleBackend",
+    "numpy": ("opcheck.backends.numpy_kernels:NumpyBackend", "numpy"),
+    "paddle": ("opcheck.backends.frameworks.paddle_backend:PaddleBackend", "paddlepaddle setuptools"),
+    "paddle-composite": ("opcheck.backends.frameworks.paddle_composite:PaddleComposite", "paddlepaddle setuptools"),
+    "torch": ("opcheck.backends.frameworks.torch_backend:TorchBackend", "torch"),
+    "jax": ("opcheck.backends.frameworks.jax_backend:JaxBackend", "jax"),
+    "onnxruntime": ("opcheck.backends.frameworks.onnx_backend:OnnxRuntimeBackend", "onnxruntime onnx"),
 }
 
 
 @dataclass(frozen=True)
 class BackendChoice:
     name: str  # a backend's, or a kernel file's path
+    device: str = "cpu"
+    python: str | None = None
 
     @property
     def is_file(self) -> bool:
-        return self.name not in BUNDLED
+        return self.name.endswith(".py") or "/" in self.name
 
     @staticmethod
-    def parse(text: str) -> "BackendChoice":
-        if text in BUNDLED or Path(text).is_file():
-            return BackendChoice(text)
-        if text.endswith(".py") or "/" in text:
-            raise UsageError(f"--backend {text}: no such file")
-        raise UsageError(unknown("backend", text, [*BUNDLED, *map(str, Path().glob("*.py"))]))
+    def parse(name: str, device: str, python: str | None) -> "BackendChoice":
+        interpreter = python and shutil.which(python)
+        if python is not None and not interpreter:
+            raise UsageError(f"--python {python}: no such program")
+        # Not resolved: a virtual environment's interpreter is a link, and only the link knows its packages.
+        choice = BackendChoice(name, device.strip().lower(), interpreter and os.path.abspath(interpreter))
+        if choice.is_file and not Path(name).is_file():
+            raise UsageError(f"--backend {name}: no such file")
+        return choice
 
     def load(self) -> "Backend":
         if self.is_file:
             from opcheck.backends.kernel_file import KernelFile
 
-            return KernelFile(Path(self.name))
-        module, _, name = BUNDLED[self.name].partition(":")
-        backend: Backend = getattr(import_module(module), name)()
+            return KernelFile(Path(self.name), self.device)
+        target, packages = BUNDLED.get(self.name) or (self._plugin(), None)
+        module, _, name = target.partition(":")
+        try:
+            backend: Backend = getattr(import_module(module), name)(self.device)
+        except ModuleNotFoundError as error:
+            install = f"{sys.executable} -m pip install {packages or error.name}"
+            raise UsageError(f"--backend {self.name} needs {error.name}, which is missing: {install}") from None
+        except UsageError:
+            raise
+        except Exception as error:
+            raise UsageError(f"--backend {self.name} cannot be loaded: {type(error).__name__}: {error}") from None
         return backend
+
+    def _plugin(self) -> str:
+        from importlib.metadata import entry_points
+
+        plugins = {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUP)}
+        if self.name not in plugins:
+            raise UsageError(unknown("backend", self.name, [*BUNDLED, *plugins, *map(str, Path().glob("*.py"))]))
+        return plugins[self.name]

@@ -11,7 +11,7 @@ import numpy as np
 from opcheck.arrays import NUMPY_DTYPES, Array, dtype_name
 from opcheck.backends.base import Backend, MalformedError
 from opcheck.backends.outcome import POISON_BYTES, Ending, Incident, Outcome
-from opcheck.cases.case import Case, gradient_name
+from opcheck.cases.case import GRADIENT_CHECKS, Case, gradient_name
 from opcheck.cases.layouts import View, lay_out
 from opcheck.spec.model import Spec
 
@@ -30,6 +30,8 @@ def execute(backend: Backend, spec: Spec, case: Case, timeout: float) -> Outcome
     repeat = second.run(timeout)
     if repeat.is_fatal:
         return repeat
+    if repeat.ending is Ending.OUT_OF_MEMORY:
+        return outcome
     outcome.incidents.extend(incident for incident in repeat.incidents if not outcome.incidents)
     if not outcome.incidents:
         outcome.incidents.extend(second.reuses_results_of(first))
@@ -42,6 +44,17 @@ def one_line(text: str) -> str:
     """Short, and the same in every process."""
     text = re.sub(r"0x[0-9a-f]{6,}", "0x...", " ".join(text[:20_000].split()))
     return text if len(text) <= _LONGEST_MESSAGE else text[:_LONGEST_MESSAGE] + "..."
+
+
+def _ending_of(backend: Backend, error: BaseException) -> Ending:
+    if isinstance(error, Exception):
+        if backend.is_out_of_memory(error):
+            return Ending.OUT_OF_MEMORY
+        if backend.is_device_error(error):
+            return Ending.CRASH  # so that the process is replaced
+        if backend.is_unsupported(error):
+            return Ending.UNSUPPORTED
+    return Ending.RAISED
 
 
 def _bits(outcome: Outcome) -> list[Any]:
@@ -92,8 +105,7 @@ class _Call:
         except SystemExit as error:
             outcome = Outcome(Ending.CRASH, one_line(f"the kernel called sys.exit({error.code!r})"))
         except BaseException as error:
-            unsupported = isinstance(error, Exception) and backend.is_unsupported(error)
-            outcome = Outcome(Ending.UNSUPPORTED if unsupported else Ending.RAISED, one_line(backend.describe(error)))
+            outcome = Outcome(_ending_of(backend, error), one_line(backend.describe(error)))
         signal.setitimer(signal.ITIMER_REAL, 0)
         outcome.seconds = time.perf_counter() - started
         outcome.conventions = backend.conventions(self.spec, self.case)
@@ -102,7 +114,8 @@ class _Call:
     def _place(self) -> None:
         case = self.case
         upstream = {gradient_name(key): array for key, array in case.upstream.items()}
-        for key, array in (case.inputs | upstream).items():
+        directions = {_direction_name(key): array for key, array in case.directions.items()}
+        for key, array in (case.inputs | upstream | directions).items():
             if key in case.shared[1:]:
                 continue
             if key not in case.scalars:
@@ -119,12 +132,8 @@ class _Call:
             else self.placed[case.shared[0] if key in case.shared else key].tensor
             for key, array in case.inputs.items()
         }
-        gradients: dict[str, Any] = {}
-        if case.check == "grad":
-            upstream = {key: self.placed[gradient_name(key)].tensor for key in case.upstream}
-            outputs, gradients = backend.gradients(spec, case, tensors, upstream)
-        else:
-            outputs = backend.forward(spec, case, tensors)
+        outputs, gradients = self._invoke(tensors)
+        backend.synchronize()
         self.results = outputs | {gradient_name(key): value for key, value in gradients.items() if value is not None}
         outcome = Outcome(
             outputs={key: self._read(key, value) for key, value in outputs.items()},
@@ -139,6 +148,16 @@ class _Call:
         elif not outcome.incidents and case.check == "forward":
             outcome.incidents.extend(self._aliases(outputs))
         return outcome
+
+    def _invoke(self, tensors: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+        backend, spec, case = self.backend, self.spec, self.case
+        if case.check not in GRADIENT_CHECKS:
+            return backend.forward(spec, case, tensors), {}
+        upstream = {key: self.placed[gradient_name(key)].tensor for key in case.upstream}
+        if case.check == "grad":
+            return backend.gradients(spec, case, tensors, upstream)
+        directions = {key: self.placed[_direction_name(key)].tensor for key in case.wanted_gradients}
+        return {}, backend.second_gradients(spec, case, tensors, upstream, directions)
 
     def _read(self, name: str, tensor: Any) -> Array:
         array = self.backend.array(tensor)
@@ -169,6 +188,10 @@ class _Call:
             if any(self.backend.overlap(tensor, other) for other in earlier.results.values()):
                 yield Incident("aliasing", key, f"{key} shares memory with the result of an earlier call")
                 return
+
+
+def _direction_name(key: str) -> str:
+    return gradient_name(gradient_name(key))
 
 
 def _poison_small_blocks(case: Case) -> None:

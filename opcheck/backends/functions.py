@@ -1,4 +1,4 @@
-"""Kernels that are plain NumPy functions, found by name: `OP`, `OP_` and `OP_grad`."""
+"""Kernels that are plain NumPy functions, found by name: `OP`, `OP_`, `OP_grad` and `OP_double_grad`."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import cast, dtype_name
 from opcheck.backends.base import Backend, MalformedError, Tensors, outputs_by_key
 from opcheck.calling import Binding
 from opcheck.cases.case import Case, gradient_name
@@ -14,7 +13,7 @@ from opcheck.cases.support import Form, Support
 from opcheck.errors import UsageError
 from opcheck.spec.model import Spec, base_name, grouped
 
-SUFFIXES = ("", "_", "_grad")
+SUFFIXES = ("", "_", "_grad", "_double_grad")
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,7 @@ class Kernels:
     forward: Binding | None
     inplace: Binding | None
     gradient: Binding | None
+    second_gradient: Binding | None
 
 
 class FunctionBackend(Backend):
@@ -37,23 +37,22 @@ class FunctionBackend(Backend):
 
     def support(self, spec: Spec) -> Support:
         kernels = self._kernels[spec.op] = Kernels(*(self._bind(spec, suffix) for suffix in SUFFIXES))
-        forward, inplace, gradient = (
-            Form(frozenset(binding.by_name)) if binding else None
-            for binding in (kernels.forward, kernels.inplace, kernels.gradient)
+        forward, inplace, *backward = (
+            Form(frozenset(binding.by_name)) if binding else None for binding in vars(kernels).values()
         )
-        if gradient and (first_pass := forward or inplace):
+        if first_pass := forward or inplace:
             # An optional input is varied if the forward kernel takes it: the backward one may not need it.
             optional = {tensor.name for tensor in spec.inputs if tensor.optional}
-            gradient = Form(first_pass.arguments & (gradient.arguments | optional))
-        return Support(forward, inplace, gradient, validates=self.validates)
+            backward = [form and Form(first_pass.arguments & (form.arguments | optional)) for form in backward]
+        return Support(forward, inplace, backward[0], backward[1], validates=self.validates)
 
     def _bind(self, spec: Spec, suffix: str) -> Binding | None:
         name = self._name(spec, suffix)
-        if name is None or (suffix == "_" and not spec.inplace) or (suffix == "_grad" and not spec.backward):
+        if name is None or (suffix == "_" and not spec.inplace) or ("grad" in suffix and not spec.backward):
             return None
         try:
-            if suffix == "_grad":
-                return self._bind_gradient(spec, self.functions[name])
+            if "grad" in suffix:
+                return self._bind_gradient(spec, self.functions[name], second_order=suffix == "_double_grad")
             binding = Binding.forward(self.functions[name], spec)
             for attr in spec.attrs:
                 if attr.required and attr.name not in binding.by_name:
@@ -65,9 +64,10 @@ class FunctionBackend(Backend):
     def _name(self, spec: Spec, suffix: str) -> str | None:
         return next((op + suffix for op in (spec.op, *spec.aliases) if op + suffix in self.functions), None)
 
-    def _bind_gradient(self, spec: Spec, function: Callable[..., Any]) -> Binding:
+    def _bind_gradient(self, spec: Spec, function: Callable[..., Any], second_order: bool) -> Binding:
         outputs = [output.name for output in spec.outputs]
         names = [*spec.arguments, *outputs]
+        names += [gradient_name(gradient_name(name)) for name in spec.inputs_by_name] if second_order else []
         binding = Binding(function, [], names + [gradient_name(name) for name in outputs])
         if set(outputs) & set(binding.by_name) and not (self._name(spec, "") or self._name(spec, "_")):
             raise ValueError(f"it takes the output of a function {spec.op}, and there is none")
@@ -88,49 +88,63 @@ class FunctionBackend(Backend):
     def gradients(
         self, spec: Spec, case: Case, tensors: Tensors, upstream: Tensors
     ) -> tuple[dict[str, Any], dict[str, Any]]:
+        kernel = self._kernels[spec.op].gradient
+        outputs, result = self._run_backward(kernel, spec, case, tensors, upstream, {})
+        return outputs, _gradients_by_key(spec, case, result, with_upstream=False)
+
+    def second_gradients(
+        self, spec: Spec, case: Case, tensors: Tensors, upstream: Tensors, directions: Tensors
+    ) -> dict[str, Any]:
+        kernel = self._kernels[spec.op].second_gradient
+        # The kernel takes a direction for every input, also where a saved case follows only some.
+        every = {key: directions.get(key, np.zeros_like(tensors[key])) for key in case.differentiable}
+        named = {gradient_name(gradient_name(name)): value for name, value in grouped(every, spec.inputs).items()}
+        _, result = self._run_backward(kernel, spec, case, tensors, upstream, named)
+        return _gradients_by_key(spec, case, result, with_upstream=True)
+
+    def _run_backward(
+        self, kernel: Binding | None, spec: Spec, case: Case, tensors: Tensors, upstream: Tensors, more: dict[str, Any]
+    ) -> tuple[dict[str, Any], Any]:
+        assert kernel is not None
         kernels = self._kernels[spec.op]
-        assert kernels.gradient is not None
         outputs: dict[str, Any] = {}
         if kernels.forward:
             outputs = self._run_forward(spec, case, tensors, inplace=False)
-        elif kernels.inplace and set(kernels.gradient.by_name) & {output.name for output in spec.outputs}:
+        elif kernels.inplace and not set(kernel.by_name).isdisjoint(spec.outputs_by_name):
             outputs = self._run_forward(spec, case, {key: v.copy() for key, v in tensors.items()}, inplace=True)
         saved = {key: self.array(value) for key, value in outputs.items()}
         before = {key: value.tobytes() for key, value in saved.items()}
         arguments = spec.defaults | case.attrs | grouped(tensors, spec.inputs) | grouped(saved, spec.outputs)
         arguments |= {gradient_name(name): value for name, value in grouped(upstream, spec.outputs).items()}
-        result = kernels.gradient(arguments)
+        result = kernel(arguments | more)
         for key, value in saved.items():
             if value.tobytes() != before[key]:
                 raise MalformedError("mutation", f"the backward kernel changed {key}, which the caller still holds")
-        return outputs, _gradients_by_key(spec, case, result)
+        return outputs, result
 
 
-def _gradients_by_key(spec: Spec, case: Case, result: Any) -> dict[str, Any]:
-    present = list(dict.fromkeys(map(base_name, case.differentiable)))
-    is_one_list = len(present) == 1 and spec.input(present[0]).is_list
+def _gradients_by_key(spec: Spec, case: Case, result: Any, with_upstream: bool) -> dict[str, Any]:
+    upstream = list(case.upstream) if with_upstream else []
+    inputs, outputs = (list(dict.fromkeys(map(base_name, keys))) for keys in (case.differentiable, upstream))
     values = list(result) if isinstance(result, tuple | list) else [result]
+    is_one_list = len(inputs + outputs) == 1 and spec.input(inputs[0]).is_list
     if is_one_list and not (len(values) == 1 and isinstance(values[0], tuple | list)):
         values = [values]
-    # An absent optional input may be skipped, or keep its place.
-    with_absent = [t.name for t in spec.inputs if t.name in present or (t.optional and t.name not in case.inputs)]
-    names = present if len(values) == len(present) else with_absent
+    names = inputs + outputs
+    if len(values) != len(names):
+        # An absent optional input may be skipped, or keep its place.
+        names = [t.name for t in spec.inputs if t.name in inputs or (t.optional and t.name not in case.inputs)]
+        names += outputs
     if len(values) != len(names):
         count = f"{len(values)} gradient{'s' * (len(values) != 1)}"
-        raise MalformedError("shape", f"returned {count}, expected one each for {', '.join(present)}")
+        expected = ", ".join(inputs + [gradient_name(name) for name in outputs])
+        raise MalformedError("shape", f"returned {count}, expected one each for {expected}")
     by_name = dict(zip(names, values, strict=True))
     gradients = {}
-    for key in case.wanted_gradients:
+    for key in case.wanted_gradients + upstream:
         name, _, member = key.partition(".")
         members = by_name[name]
         if member and not (isinstance(members, tuple | list) and int(member) < len(members)):
             raise MalformedError("shape", f"returned no gradient for {name}[{member}]")
         gradients[key] = members[int(member)] if member else members
     return gradients
-
-
-def rounded_to_bfloat16(value: Any) -> Any:
-    """The value in bfloat16 if it is a wider float, else unchanged."""
-    if isinstance(value, np.ndarray | np.generic) and dtype_name(np.asarray(value)) in ("float32", "float64"):
-        return cast(value, "bfloat16")
-    return value

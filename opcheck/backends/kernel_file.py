@@ -5,9 +5,11 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from opcheck.arrays import dtype_name
-from opcheck.backends.base import Tensors
-from opcheck.backends.functions import FunctionBackend, rounded_to_bfloat16
+import numpy as np
+
+from opcheck.arrays import cast, dtype_name
+from opcheck.backends.base import Tensors, require_cpu
+from opcheck.backends.functions import FunctionBackend
 from opcheck.cases.case import Case, case_dtype
 from opcheck.cases.support import Support
 from opcheck.errors import UsageError
@@ -21,7 +23,8 @@ WIDENED_BFLOAT16 = "widened-bfloat16"
 
 
 class KernelFile(FunctionBackend):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, device: str) -> None:
+        require_cpu(str(path), device)
         self._path = path
         self._widened = False
         own_names = defined_names(path)
@@ -68,10 +71,18 @@ class KernelFile(FunctionBackend):
         outputs, gradients = super().gradients(spec, case, tensors, upstream)
         return outputs, self._narrowed(gradients, [k for k in gradients if dtype_name(case.inputs[k]) == "bfloat16"])
 
+    def second_gradients(
+        self, spec: Spec, case: Case, tensors: Tensors, upstream: Tensors, directions: Tensors
+    ) -> dict[str, Any]:
+        self._widened = False
+        gradients = super().second_gradients(spec, case, tensors, upstream, directions)
+        like = case.inputs | case.upstream
+        return self._narrowed(gradients, [key for key in gradients if dtype_name(like[key]) == "bfloat16"])
+
     def _narrowed(self, values: dict[str, Any], keys: list[str]) -> dict[str, Any]:
-        narrowed = values | {key: rounded_to_bfloat16(values[key]) for key in keys}
-        self._widened |= any(narrowed[key] is not values[key] for key in keys)
-        return narrowed
+        wide = [key for key in keys if getattr(values[key], "dtype", None) in (np.float32, np.float64)]
+        self._widened |= bool(wide)
+        return values | {key: cast(values[key], "bfloat16") for key in wide}
 
     def conventions(self, spec: Spec, case: Case) -> tuple[str, ...]:
         return (WIDENED_BFLOAT16,) if self._widened else ()

@@ -14,6 +14,7 @@ class Ending(Enum):
     RETURNED = "returned"
     MALFORMED = "returned something that is no result"
     RAISED = "raised"
+    OUT_OF_MEMORY = "out of memory"
     UNSUPPORTED = "unsupported"
     CRASH = "crash"
     TIMEOUT = "timeout"

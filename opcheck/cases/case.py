@@ -11,6 +11,8 @@ from opcheck.spec.model import Spec, base_name
 from opcheck.spec.rules import MISFITS, Call
 from opcheck.spec.shape_functions import Shape, aligned
 
+GRADIENT_CHECKS = ("grad", "grad2")
+
 
 @dataclass(frozen=True, eq=False)
 class Case:
@@ -23,6 +25,7 @@ class Case:
     shared: tuple[str, ...] = ()  # inputs that are one and the same tensor
     inplace: bool = False
     upstream: dict[str, Array] = field(default_factory=dict)  # by output
+    directions: dict[str, Array] = field(default_factory=dict)  # by input: the upstream gradient of its gradient
     wrt: tuple[str, ...] = ()  # the inputs whose gradient is asked for; empty for all
     after: tuple["Case", ...] = ()  # calls that the same process makes first
 
@@ -44,6 +47,11 @@ class Case:
 def gradient_name(key: str) -> str:
     name, dot, member = key.partition(".")
     return f"{name}_grad{dot}{member}"
+
+
+def second_gradient_name(case: Case, key: str) -> str:
+    """What the backward of a backward kernel returns for an input, or for an output's upstream gradient."""
+    return gradient_name(gradient_name(key)) if key in case.upstream else gradient_name(key).replace("_grad", "_grad2")
 
 
 def data_keys(spec: Spec, case: Case) -> list[str]:

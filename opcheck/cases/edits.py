@@ -52,7 +52,14 @@ def with_inputs(spec: Spec, case: Case, changed: Mapping[str, Array]) -> Case:
             layout = case.layouts.get(name_of(key))
             if layout and layouts.applies(layout, array.shape):
                 holder[key], kept[name_of(key)] = layouts.conform(array, layout), layout
-    return replace(case, inputs=inputs, upstream=upstream, layouts=kept)
+    edited = replace(case, inputs=inputs, upstream=upstream, layouts=kept)
+    if case.check != "grad2":
+        return edited
+    directions = {
+        key: cast(resized(case.directions.get(key, np.ones(())), inputs[key].shape), dtype_name(inputs[key]))
+        for key in edited.differentiable
+    }
+    return replace(edited, directions=directions)
 
 
 def without_elements(spec: Spec, case: Case, unwanted: Array) -> Case | None:

@@ -10,7 +10,7 @@ from typing import Any
 from opcheck import dtypes
 from opcheck.arrays import Array, dtype_name, integer_range
 from opcheck.cases import layouts
-from opcheck.cases.case import Case, broken_rules, call_of, case_dtype, fits_in_place, gradient_name
+from opcheck.cases.case import GRADIENT_CHECKS, Case, broken_rules, call_of, case_dtype, fits_in_place, gradient_name
 from opcheck.cases.tensor_json import (
     number_from_json,
     number_to_json,
@@ -24,20 +24,8 @@ from opcheck.spec.model import Attr, Input, Output, Spec, grouped, keyed
 from opcheck.spec.signature import as_kind
 
 FORMAT = 1
-CHECKS = ("forward", "reject", "grad")
-_KEYS = (
-    "format",
-    "op",
-    "check",
-    "attrs",
-    "inputs",
-    "inplace",
-    "shared",
-    "upstream",
-    "wrt",
-    "after",
-    "comment",
-)
+CHECKS = ("forward", "reject", *GRADIENT_CHECKS)
+_KEYS = ("format", "op", "check", "attrs", "inputs", "inplace", "shared", "upstream", "directions", "wrt", "after")
 _MOST_INLINE_VALUES = 1024
 
 Json = dict[str, Any]
@@ -66,6 +54,7 @@ def case_to_json(spec: Spec, case: Case) -> Json:
         "inplace": case.inplace,
         "shared": list(case.shared),
         "upstream": present(grouped(upstream, spec.outputs)),
+        "directions": present(grouped({key: tensor_to_json(v) for key, v in case.directions.items()}, spec.inputs)),
         "wrt": list(case.wrt),
         "after": [case_to_json(spec, earlier) for earlier in case.after],
     }
@@ -97,7 +86,7 @@ def save_case(data: Json, folder: Path, stem: str) -> Path:
 
 def _one_tensor_a_line(data: Json) -> str:
     def entry(key: str, value: Any) -> str:
-        if key not in ("inputs", "upstream"):
+        if key not in ("inputs", "upstream", "directions"):
             return f' "{key}": {json.dumps(value, allow_nan=False)}'
         tensors = (f"  {json.dumps(name)}: {json.dumps(v, allow_nan=False)}" for name, v in value.items())
         return f' "{key}": {{\n' + ",\n".join(tensors) + "\n }"
@@ -142,12 +131,14 @@ def case_from_json(data: Any, find_spec: Callable[[str], Spec], folder: Path) ->
         if key not in data:
             raise ValueError(f'"{key}" is missing')
     spec = find_spec(str(data["op"]))
-    check = data.get("check") or ("grad" if data.get("upstream") else "forward")
+    check = data.get("check") or ("grad2" if data.get("directions") else "grad" if data.get("upstream") else "forward")
     if check not in CHECKS:
         raise ValueError(unknown("check", str(check), CHECKS))
     inputs = _tensors(data["inputs"], "input", spec.inputs)
     upstream = _tensors(data.get("upstream") or {}, "output", spec.outputs)
     described = inputs | {gradient_name(key): tensor for key, tensor in upstream.items()}
+    directions = _tensors(data.get("directions") or {}, "input", spec.inputs)
+    described |= {f"the direction of {key}": tensor for key, tensor in directions.items()}
     arrays = {}
     for key, tensor in described.items():
         try:
@@ -165,6 +156,7 @@ def case_from_json(data: Any, find_spec: Callable[[str], Spec], folder: Path) ->
         shared=_names(data, "shared", list(inputs)),
         inplace=bool(data.get("inplace")),
         upstream={key: arrays[gradient_name(key)] for key in upstream},
+        directions={key: arrays[f"the direction of {key}"] for key in directions},
         wrt=_names(data, "wrt", list(inputs)),
         after=tuple(case_from_json(earlier, find_spec, folder)[1] for earlier in _list(data, "after")),
     )
@@ -237,7 +229,7 @@ def _check_arguments(spec: Spec, case: Case) -> None:
     if len({(case.inputs[key].shape, case.inputs[key].tobytes()) for key in case.shared}) > 1:
         raise ValueError(f"{' and '.join(case.shared)} are shared, but differ")
     dtype = case_dtype(spec, case)
-    if dtype not in spec.dtypes:
+    if dtype not in spec.dtypes + spec.framework_dtypes:
         raise ValueError(f"{spec.op} is not defined for {dtype}")
     for attr in spec.attrs:
         value = case.attrs.get(attr.name)
@@ -265,8 +257,12 @@ def _check_call(spec: Spec, case: Case) -> None:
         raise ValueError(f"not a valid call of {spec.op}: {next(iter(broken.values()))}")
     if case.inplace and not fits_in_place(spec, call):
         raise ValueError(f"{spec.op} has no in-place form for these shapes")
-    if case.check == "grad" and not (spec.backward and set(case.differentiable) >= set(case.wanted_gradients) > set()):
+    is_differentiable = spec.backward and case.differentiable and set(case.wrt) <= set(case.differentiable)
+    if case.check in GRADIENT_CHECKS and not is_differentiable:
         raise ValueError(f"{spec.op} has no gradient for these inputs")
+    for key, array in case.directions.items():
+        if key not in case.differentiable or array.shape != case.inputs[key].shape:
+            raise ValueError(f"a direction needs a differentiable input {key} of its shape")
     shapes = call.output_shapes()
     for key, array in case.upstream.items():
         if array.shape != shapes.get(key):

@@ -12,9 +12,9 @@ import numpy as np
 import numpy.random  # loaded lazily otherwise, and then once in every worker
 
 from opcheck import dtypes
-from opcheck.arrays import Array, cast
+from opcheck.arrays import Array, cast, dtype_name
 from opcheck.cases import layouts
-from opcheck.cases.case import Case, aligned_inputs, call_of, fits_in_place, gradient_name
+from opcheck.cases.case import GRADIENT_CHECKS, Case, aligned_inputs, call_of, fits_in_place, gradient_name
 from opcheck.cases.drawing import Dice, Drawer
 from opcheck.cases.strata import Plan, Strata
 from opcheck.cases.support import Support
@@ -26,9 +26,10 @@ from opcheck.spec.rules import MISFITS, Call, evaluate
 from opcheck.spec.shape_functions import Shape
 from opcheck.spec.value_functions import VALUE_FUNCTIONS
 
-FEWEST_CASES = {"forward": 100, "grad": 40}
+FEWEST_CASES = {"forward": 100, "grad": 40, "grad2": 40}
 _MOST_ELEMENTS = 200_000
 _ATTEMPTS = 20
+_CALLS_PER_STYLE = 3
 
 Drawn = tuple[dict[str, Shape], dict[str, Any]]
 
@@ -40,6 +41,7 @@ class Generator:
         self.rng = np.random.default_rng(self.dice.random.getrandbits(64))
         self.strata = Strata(spec, support, check, dtype)
         self._previous: Drawn | None = None
+        self._calls_by_style: dict[tuple[str, bool], list[Drawn | None]] = {}
         self._refusals: Counter[str] = Counter()
 
     def cases(self, count: int | None = None) -> Iterator[Case]:
@@ -71,8 +73,9 @@ class Generator:
 
     def case(self, plan: Plan) -> Case | None:
         """None where the op has no such case, as a matrix op has no 0-d one."""
-        inplace = self.check != "grad" and (plan.inplace or self.support.forward is None)
-        drawn = self._previous if plan.repeats_shapes else self._draw_call(plan, inplace)
+        inplace = self.check not in GRADIENT_CHECKS and (plan.inplace or self.support.forward is None)
+        draw_call = self._reused_call if self.support.few_shapes else self._draw_call
+        drawn = self._previous if plan.repeats_shapes else draw_call(plan, inplace)
         if drawn is None:
             return None
         shapes, attrs = self._previous = drawn
@@ -84,22 +87,39 @@ class Generator:
             self._plant_kinks(case)
         if plan.scalar is not None:
             case = replace(case, inputs=inputs | {chosen: np.asarray(plan.scalar)}, scalars=(chosen,))
+        if plan.other_dtype and len(data) < 2:
+            return None
         if plan.shared and len(data) > 1:
             if shapes[data[0]] != shapes[data[1]] or any(self.spec.input(key).range for key in data[:2]):
                 return None
             case = replace(case, inputs=inputs | {data[1]: inputs[data[0]]}, shared=tuple(data[:2]))
-        if self.check == "grad":
+        if self.check in GRADIENT_CHECKS:
             case = replace(self.with_upstream(case), wrt=(chosen,) if plan.alone else ())
         return self._laid_out(case, plan) if plan.layout else case
 
     def with_upstream(self, case: Case) -> Case:
+        """The case with the upstream gradients, and for second order the directions, that it lacks."""
+
+        def drawn(dtype: str, shape: Shape) -> Array:
+            return draw_values("upstream", Draw(self.rng, dtype, math.prod(shape), 0)).reshape(shape)
+
         output_dtypes = self.support.result_dtypes(self.spec, case)
         upstream = {
-            key: draw_values("upstream", Draw(self.rng, dtype, math.prod(shape), 0)).reshape(shape)
+            key: drawn(dtype, shape)
             for key, shape in call_of(self.spec, case).output_shapes().items()
             if (dtype := output_dtypes[base_name(key)]) in dtypes.INEXACT and not self.spec.output(key).auxiliary
         }
-        return replace(case, upstream=upstream | case.upstream)
+        directed = case.differentiable if case.check == "grad2" else []
+        directions = {key: drawn(dtype_name(case.inputs[key]), case.inputs[key].shape) for key in directed}
+        return replace(case, upstream=upstream | case.upstream, directions=directions | case.directions)
+
+    def _reused_call(self, plan: Plan, inplace: bool) -> Drawn | None:
+        """Where each new shape is compiled, plans that differ only in their values share a few calls."""
+        earlier = self._calls_by_style.setdefault((repr(plan.style), inplace), [])
+        if len(earlier) < (1 if self.spec.elementwise else _CALLS_PER_STYLE):
+            earlier.append(self._draw_call(plan, inplace))
+            return earlier[-1]
+        return self.dice.deal("reused", earlier)
 
     def _draw_call(self, plan: Plan, inplace: bool) -> Drawn | None:
         form = self.support.form(self.check, inplace)

@@ -2,16 +2,18 @@
 
 import itertools
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from opcheck import dtypes
+from opcheck.cases.case import GRADIENT_CHECKS
 from opcheck.cases.drawing import Style, candidates
 from opcheck.cases.support import Support
 from opcheck.cases.values import edge_values, has_recipe, python_numbers, special_values
 from opcheck.spec.model import Attr, Spec
 
 BLOCK_EDGES = (65, 257, 1025, 4097)
+_SHARED_LENGTH = 1025
 MAGNITUDES = (
     *("log-uniform", "huge", "tiny", "root-huge", "root-tiny", "shares", "root-shares", "large", "small"),
     *(
@@ -27,6 +29,7 @@ MAGNITUDES = (
     ),
 )
 GRADIENT_MAGNITUDES = ("wide", "large", "small", "spread", "offset", "moderate", "near-one", "unit")
+SECOND_ORDER_MAGNITUDES = ("cube-wide", "moderate", "unit")
 TIES = ("whole", "neighbours", "offset-ties", "sparse", "constant")
 
 
@@ -54,7 +57,8 @@ def _vector(length: int, **options: Any) -> Style:
 class Strata:
     def __init__(self, spec: Spec, support: Support, check: str, dtype: str) -> None:
         self.spec, self.support, self.dtype = spec, support, dtype
-        self.gradient = check == "grad"
+        self.gradient = check in GRADIENT_CHECKS
+        self.second_order = check == "grad2"
         self.form = support.form(check, inplace=False) or support.inplace
         self.operands = range(len(spec.data_inputs))
         patterns = [tensor.shape for tensor in spec.inputs if tensor.shape]
@@ -77,7 +81,19 @@ class Strata:
             "long axes": self._long_axes,
             "call forms": self._call_forms,
         }
-        return {name: list(make()) for name, make in makers.items()}
+        plans = {name: list(make()) for name, make in makers.items()}
+        if self.support.few_shapes:
+            plans = {name: [self._padded(plan) for plan in stratum] for name, stratum in plans.items()}
+            for name in ("shapes", "broadcasting", "long axes"):
+                plans[name] = plans[name][::2]
+        return plans
+
+    def _padded(self, plan: Plan) -> Plan:
+        """For an elementwise op, one long vector serves for all those of middling length."""
+        style = plan.style
+        if self.spec.elementwise and style.rank == 1 and 1 < style.pinned.get(0, 0) <= _SHARED_LENGTH:
+            return replace(plan, style=replace(style, pinned={0: _SHARED_LENGTH}))
+        return plan
 
     def filler(self, number: int) -> Plan:
         recipes = self._usable(("ordinary", "positive", "whole", "moderate"))
@@ -158,7 +174,7 @@ class Strata:
                 # With equal lengths a kernel that ignores the axis still runs, and is wrong.
                 for high_rank, span in ((2, (3, 3)), (3, (2, 5)), (3, (2, 2)), (4, (2, 5))):
                     yield Plan(Style(high_rank, span, relation="placed", operand=operand))
-                recipes = ("kinks",) if self.gradient else ("specials",)
+                recipes = ("ordinary",) if self.second_order else ("kinks",) if self.gradient else ("specials",)
                 yield Plan(Style(rank=2, span=(9, 12), relation="placed", operand=operand), recipes)
             for relation in ("lower", "ones", "ones", "scalar", "single"):
                 yield Plan(Style(rank=rank, span=(2, 3), relation=relation, operand=operand), self._safe())
@@ -179,19 +195,23 @@ class Strata:
                 yield Plan(Style(span=(2, 4), relation="random"), (recipe,))
         for operand in self.operands:
             yield Plan(Style(rank=1, span=(3, 6)), ("positive",), planted=0, places=("middle",), operand=operand)
-        if self.gradient and self.spec.kinks:
+        if self.gradient and self.spec.kinks and not self.second_order:
             yield from (Plan(_vector(length), ("kinks",)) for length in (1, 2, 4, 8, 33))
             for relation, operand in itertools.product(("same", "lower", "single"), (0, 1)):
                 yield Plan(Style(rank=2, span=(2, 4), relation=relation, operand=operand), ("kinks",))
 
     def _magnitudes(self) -> Iterator[Plan]:
-        recipes = self._usable(GRADIENT_MAGNITUDES if self.gradient else MAGNITUDES)
+        recipes = self._usable(
+            SECOND_ORDER_MAGNITUDES if self.second_order else GRADIENT_MAGNITUDES if self.gradient else MAGNITUDES
+        )
         if self.gradient and not self.spec.elementwise:
-            recipes.remove("wide")  # beside a huge term, a small one's slope drowns in the rounding of the sum
+            del recipes[0]  # beside a huge term, a small one's slope drowns in the rounding of the sum
         for recipe in recipes:
             yield from (Plan(self._roomy(), (recipe,)) for _ in range(1 if self.spec.elementwise else 2))
         if len(self.operands) > 1:
-            for recipe in self._usable(("wide", "spread") if self.gradient else ("log-uniform", "moderate")):
+            for recipe in self._usable(
+                ("wide", "cube-wide", "spread") if self.gradient else ("log-uniform", "moderate")
+            ):
                 if recipe in recipes:
                     yield Plan(self._roomy(), (recipe, "ordinary"))
                     yield Plan(self._roomy(), ("ordinary", recipe))
@@ -292,9 +312,8 @@ class Strata:
                 style = _vector(2 * len(special_values(self.dtype)) + 1, relation="scalar", operand=operand)
                 yield Plan(style, (wide,), scalar=number, operand=operand)
         for first, other in support.promotions:
-            if first == self.dtype and other in dtypes.ALL:
-                yield Plan(Style(rank=2, relation="lower", operand=1), self._safe(), other_dtype=other)
-                yield Plan(_vector(33), self._safe(), other_dtype=other)
+            if first == self.dtype and other in dtypes.ALL and other != first:
+                yield Plan(Style(rank=2, span=(3, 9), relation="lower", operand=1), self._safe(), other_dtype=other)
 
     def _in_place(self) -> Iterator[Plan]:
         for rank in (0, 1, 2, 2, 3, 3):

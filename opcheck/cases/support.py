@@ -7,11 +7,14 @@ import numpy as np
 
 from opcheck import dtypes
 from opcheck.arrays import cast, dtype_name
-from opcheck.cases.case import Case, call_of, data_keys, fits_in_place
+from opcheck.cases.case import GRADIENT_CHECKS, Case, call_of, data_keys, fits_in_place
 from opcheck.cases.layouts import LAYOUTS
 from opcheck.dtypes import ALL as ALL_DTYPES
 from opcheck.spec.model import Spec, base_name
 from opcheck.spec.rules import output_dtype
+
+# A convention: subnormal inputs may be read as zero, and subnormal results returned as zero.
+FLUSH_SUBNORMALS = "flush-subnormals"
 
 
 @dataclass(frozen=True)
@@ -39,18 +42,24 @@ class Support:
     forward: Form | None = None
     inplace: Form | None = None
     gradient: Form | None = None
+    second_gradient: Form | None = None
     dtypes: tuple[str, ...] = ALL_DTYPES
     layouts: tuple[str, ...] = LAYOUTS
     validates: bool = False  # invalid input must be refused
     declines_by_dtype: bool = False  # if the plainest case is declined, the dtype has no kernel
+    few_shapes: bool = False  # each new shape costs a compilation
     partial_gradients: bool = False  # one input's gradient can be asked for alone
     scalar_operands: tuple[str, ...] = ()  # inputs that may be Python numbers
     # (dtype, the other operand's dtype or "int", "float", "complex" for a Python number) to the dtype computed in
     promotions: Mapping[tuple[str, str], str] = field(default_factory=dict)
-    output_dtypes: Mapping[str, str] = field(default_factory=dict)  # where the framework has its own rule
+    # (output, dtype computed in) to the output's dtype, where the framework has its own rule
+    output_dtypes: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    variants: Mapping[str, str] = field(default_factory=dict)  # by dtype, one of the spec's `conventions`
 
     def form(self, check: str, inplace: bool) -> Form | None:
-        return self.gradient if check == "grad" else self.inplace if inplace else self.forward
+        if check in GRADIENT_CHECKS:
+            return self.gradient if check == "grad" else self.second_gradient
+        return self.inplace if inplace else self.forward
 
     def offers(self, check: str) -> bool:
         return bool(self.form(check, inplace=False) or self.form(check, inplace=True))
@@ -68,7 +77,7 @@ class Support:
         result_dtypes = self.result_dtypes(spec, case)
         fits = (
             spec.inplace is not None
-            and case.check != "grad"
+            and case.check not in GRADIENT_CHECKS
             and (case.check == "reject" or fits_in_place(spec, call_of(spec, case)))
         )
         return replace(
@@ -76,6 +85,7 @@ class Support:
             layouts={key: layout for key, layout in case.layouts.items() if layout in self.layouts},
             inplace=fits and self.inplace is not None and (case.inplace or self.forward is None),
             upstream={key: cast(v, result_dtypes[base_name(key)]) for key, v in case.upstream.items()},
+            directions={key: cast(v, dtype_name(case.inputs[key])) for key, v in case.directions.items()},
             after=tuple(self.adapted(spec, earlier) for earlier in case.after),
         )
 
@@ -84,8 +94,9 @@ class Support:
         keys = data_keys(spec, case)
         result, *others = (dtype_name(case.inputs[key]) for key in keys if key not in case.scalars)
         for other in others:
-            if other != result:
-                result = self.promotions.get((result, other)) or common_dtype(result, other)
+            result = self.promotions.get((result, other)) or (
+                result if other == result else common_dtype(result, other)
+            )
         for key in case.scalars:
             result = self.promotions.get((result, python_type(case, key)), result)
         return result
@@ -98,8 +109,7 @@ class Support:
             if output.dtype:
                 names = spec.defaults | case.attrs | {base_name(k): dtype_name(v) for k, v in case.inputs.items()}
                 result[output.name] = output_dtype(spec, output.dtype, dtype, names)
-        if dtype in self.output_dtypes:
-            result[spec.outputs[0].name] = self.output_dtypes[dtype]
+            result[output.name] = self.output_dtypes.get((output.name, dtype), result[output.name])
         return result
 
 

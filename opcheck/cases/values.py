@@ -145,6 +145,7 @@ _FLOAT_RECIPES: dict[str, Callable[[Draw], Array]] = {
     "root-huge": lambda d: d.log_uniform(d.form.largest**0.5 / 8, d.form.largest**0.5 * 8),
     "root-tiny": lambda d: d.log_uniform(d.form.smallest_subnormal**0.5, d.form.smallest_normal**0.5 * 4),
     "wide": lambda d: d.log_uniform(1 / _inner(d.form), _inner(d.form)),
+    "cube-wide": lambda d: d.log_uniform(_inner(d.form) ** (-1 / 3), _inner(d.form) ** (1 / 3)),
     "large": lambda d: d.ordinary() * _inner(d.form) ** (0.65 + 0.25 * d.common),
     "small": lambda d: d.ordinary() / _inner(d.form) ** (0.65 + 0.25 * d.common),
     "near-one": lambda d: d.pick([1, 1, 1, -1]) + d.log_uniform(d.form.eps, 0.25),

@@ -17,13 +17,11 @@ Index = tuple[int, ...]
 
 def excess(got: Array, expected: Expected) -> Array | None:
     """Each element's error as a multiple of its budget, and 0 where it is open. None if all bits agree."""
-    if expected.budget is None:
-        if got.dtype == expected.value.dtype and got.tobytes() == expected.value.tobytes():
-            return None
-        ratios = np.where(_same(plain(got), plain(expected.value), expected.zero_sign), 0.0, np.inf)
-    else:
-        ratios = _measured(got, expected)
-    return np.where(expected.open, 0.0, ratios)
+    if expected.budget is not None:
+        return measured_excess(got, expected)
+    if got.dtype == expected.value.dtype and got.tobytes() == expected.value.tobytes():
+        return None
+    return np.where(expected.open | _same(plain(got), plain(expected.value), expected.zero_sign), 0.0, np.inf)
 
 
 def _same(got: Array, value: Array, zero_sign: bool) -> Any:
@@ -37,7 +35,7 @@ def _same(got: Array, value: Array, zero_sign: bool) -> Any:
     return equal | ((got != got) & (value != value))
 
 
-def _measured(got: Array, expected: Expected) -> Array:
+def measured_excess(got: Array, expected: Expected) -> Array:
     value, budget = expected.value, expected.budget
     assert budget is not None
     got = plain(got).astype(np.result_type(value, np.complex64) if np.iscomplexobj(got) else value.dtype)
@@ -49,14 +47,10 @@ def _measured(got: Array, expected: Expected) -> Array:
             error = np.hypot(error, _distance(got.imag, value.imag, largest))
             if not expected.componentwise:
                 error = np.where(~np.isfinite(value) & ~np.isfinite(got), 0, error)
-            # Beside a part that is not finite the modulus gives no budget, so the other part has its own.
-            part = np.where(np.isfinite(value.real), abs(value.real), abs(value.imag))
-            own = 4 * float_format(expected.dtype).eps * part + float_format(expected.dtype).smallest_subnormal
-            budget = np.where(np.isfinite(value), budget, np.fmax(own, np.where(np.isfinite(budget), budget, 0)))
     if expected.slack is not None:
         error = np.maximum(error - expected.slack, 0)
     ratios = np.asarray(error / budget, np.float64)
-    return np.where(error == 0, 0.0, np.where(np.isnan(ratios), np.inf, ratios))
+    return np.where(expected.open | (error == 0), 0.0, np.where(np.isnan(ratios), np.inf, ratios))
 
 
 def _distance(got: Array, value: Array, largest: float) -> Array:

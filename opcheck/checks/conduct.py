@@ -13,7 +13,7 @@ _KINDS = {Ending.CRASH: "crash", Ending.TIMEOUT: "timeout"}
 
 def early_verdict(outcome: Outcome) -> Verdict | None:
     """For a call that returned nothing to compare."""
-    if outcome.ending is Ending.UNSUPPORTED:
+    if outcome.ending in (Ending.UNSUPPORTED, Ending.OUT_OF_MEMORY):
         return Verdict(judged=False, declined=outcome.detail)
     if outcome.ending is Ending.RAISED:
         # Exceptions of different types have different causes.

@@ -9,7 +9,7 @@ from opcheck.arrays import Array, dtype_name, number_text, plain, summed_to
 from opcheck.backends.outcome import Ending, Outcome
 from opcheck.cases.case import Case, gradient_name
 from opcheck.cases.support import Support
-from opcheck.checks.compare import Index, Mismatch, excess, fail_ratio, judged_elements, passing_share
+from opcheck.checks.compare import Index, Mismatch, fail_ratio, judged_elements, measured_excess, passing_share
 from opcheck.checks.conduct import early_verdict, form_faults, incident_faults, is_comparable, with_repeat
 from opcheck.checks.forward import ForwardCheck
 from opcheck.checks.verdict import Fault, Verdict
@@ -17,7 +17,7 @@ from opcheck.oracle.elementwise_gradients import ElementwiseGradients
 from opcheck.oracle.evaluation import Evaluation, Reference
 from opcheck.oracle.expected import other_readings
 from opcheck.oracle.general_gradients import GeneralGradients
-from opcheck.oracle.gradients import GradientOracle
+from opcheck.oracle.gradients import ExpectedGradient, GradientOracle
 
 
 class GradientCheck:
@@ -36,12 +36,7 @@ class GradientCheck:
             return excused
         if early := early_verdict(outcome):
             return early
-        verdict = self._judge_gradients(outcome.gradients)
-        if outcome.outputs:
-            # The derivative is the reference's, so it says little about a kernel that computes something else.
-            for fault in self._forward.judge_outputs(outcome.outputs).faults:
-                if fault.grade == "fail":
-                    verdict.faults.append(_in_forward_pass(fault))
+        verdict = self._judge_returned(outcome)
         if outcome.repeat:
             verdict = with_repeat(verdict, self.judge(outcome.repeat))
         verdict.faults.extend(incident_faults(outcome))
@@ -49,45 +44,60 @@ class GradientCheck:
         verdict.judged = bool(verdict.elements or verdict.faults or not all(self._case.inputs[k].size for k in wanted))
         return verdict
 
-    def _judge_gradients(self, gradients: dict[str, Array | None]) -> Verdict:
-        verdict, comparable = Verdict(), {}
-        for key in self._case.wanted_gradients:
-            like, returned = self._case.inputs[key], gradients.get(key)
-            got = np.zeros_like(like) if returned is None else returned
-            faults = list(form_faults(gradient_name(key), got, like.shape, dtype_name(like)))
-            verdict.faults.extend(faults)
-            if got.shape == like.shape and is_comparable(got, dtype_name(like)):
-                comparable[key] = plain(got)
-                self._judge_values(key, got, returned is None, verdict)
-        if not verdict.faults and len(comparable) == len(self._case.wanted_gradients):
-            verdict.faults.extend(self._tie_faults(comparable, verdict))
+    def _judge_returned(self, outcome: Outcome) -> Verdict:
+        verdict, wanted = Verdict(), self._case.wanted_gradients
+        gradients = {
+            key: self._judge_one(key, gradient_name(key), self._case.inputs[key], outcome, verdict) for key in wanted
+        }
+        if not verdict.faults:
+            verdict.faults.extend(self._tie_faults(gradients, verdict))
+        if outcome.outputs:
+            # The derivative is the reference's, so it says little about a kernel that computes something else.
+            for fault in self._forward.judge_outputs(outcome.outputs).faults:
+                if fault.grade == "fail":
+                    verdict.faults.append(_in_forward_pass(fault))
         return verdict
 
-    def _judge_values(self, key: str, got: Array, absent: bool, verdict: Verdict) -> None:
-        found = self._oracle.expected(key, plain(got))
+    def _expected(self, oracle: GradientOracle, key: str, got: Array, suspects: Array | None) -> ExpectedGradient:
+        return oracle.expected(key, got, suspects)
+
+    def _judge_one(self, key: str, subject: str, like: Array, outcome: Outcome, verdict: Verdict) -> Array:
+        """Returns the gradient, with zeros for None."""
+        returned = outcome.gradients.get(key)
+        got = np.zeros_like(like) if returned is None else returned
+        verdict.faults.extend(form_faults(subject, got, like.shape, dtype_name(like)))
+        if got.shape != like.shape or not is_comparable(got, dtype_name(like)):
+            return got
+        found = self._expected(self._oracle, key, plain(got), None)
         expected = found.expected
         verdict.elements += judged_elements(expected)
         verdict.attempted += found.attempted
         verdict.unresolved += found.unresolved
-        ratios = excess(got, expected)
-        assert ratios is not None
-        if ratios.max(initial=0) > 1:
-            suspects = np.where(ratios > 1, ratios, 0)
-            expected = self._oracle.expected(key, plain(got), suspects).expected
-            ratios = np.where(suspects > 0, excess(got, expected), ratios)  # type: ignore[arg-type]
-            for reading in other_readings(self._evaluation, ()) if ratios.max() > 1 else ():
-                oracle = self._oracle_for(Evaluation(self._evaluation.reference, self._support, reading))
-                other = oracle.expected(key, plain(got), suspects).expected
-                ratios = np.asarray(np.minimum(ratios, np.where(suspects > 0, excess(got, other), ratios)))  # type: ignore[arg-type]
+        ratios = measured_excess(got, expected)
+        suspects = np.where(ratios > 1, ratios, 0)
+        for turn, oracle in enumerate(self._second_opinions() if suspects.any() else ()):
+            closer = self._expected(oracle, key, plain(got), suspects).expected
+            again = np.where(suspects > 0, measured_excess(got, closer), ratios)
+            expected, ratios = (expected, np.minimum(ratios, again)) if turn else (closer, again)
+            if ratios.max() <= 1:
+                break
         verdict.use_budget(passing_share(ratios, expected))
-        if fault := self._located(Mismatch(gradient_name(key), got, expected, ratios, absent=absent), key).fault():
+        mismatch = Mismatch(subject, got, expected, np.asarray(ratios), absent=returned is None)
+        if fault := self._located(mismatch, key).fault():
             verdict.faults.append(fault)
+        return plain(got)
+
+    def _second_opinions(self) -> Iterator[GradientOracle]:
+        yield self._oracle
+        for reading in other_readings(self._evaluation, ()):
+            yield self._oracle_for(Evaluation(self._evaluation.reference, self._support, reading))
 
     def _located(self, mismatch: Mismatch, key: str) -> Mismatch:
-        """Relates an input's elements to the output's, on which conditions are evaluated."""
+        """Relates a gradient's elements to the output's, on which conditions are evaluated."""
         if not self._evaluation.spec.elementwise:
             return mismatch
-        aligned, shape = self._evaluation.inputs[key].shape, next(iter(self._evaluation.shapes.values()))
+        shape = next(iter(self._evaluation.shapes.values()))
+        aligned = self._evaluation.inputs[key].shape if key in self._case.inputs else shape
 
         def to_element(index: Index) -> Index:
             flat = np.ravel_multi_index(index, mismatch.got.shape) if index else 0

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from opcheck.backends.outcome import Ending, Outcome
-from opcheck.cases.case import Case, broken_rules
+from opcheck.cases.case import GRADIENT_CHECKS, Case, broken_rules
 from opcheck.cases.support import Support
 from opcheck.checks.conduct import early_verdict
 from opcheck.checks.forward import ForwardCheck
@@ -15,10 +15,13 @@ from opcheck.spec.model import Spec
 def judge(reference: Reference, support: Support, case: Case, outcome: Outcome) -> Verdict:
     if case.check == "reject":
         return _judge_rejection(reference.spec, case, outcome)
-    if case.check == "grad":
-        from opcheck.checks.gradient import GradientCheck  # `run` starts faster without it
+    if case.check in GRADIENT_CHECKS:
+        # `run` starts faster without these.
+        from opcheck.checks.gradient import GradientCheck
+        from opcheck.checks.second_gradient import SecondGradientCheck
 
-        return GradientCheck(reference, support, case, outcome.conventions).judge(outcome)
+        check = GradientCheck if case.check == "grad" else SecondGradientCheck
+        return check(reference, support, case, outcome.conventions).judge(outcome)
     return ForwardCheck(reference, support, case, outcome.conventions).judge(outcome)
 
 

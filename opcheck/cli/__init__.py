@@ -38,20 +38,21 @@ def run(**flags: Any) -> int:
     """
     from opcheck.cli.checking import check_ops
 
-    return check_ops("forward", **flags)
+    return check_ops(("forward",), **flags)
 
 
 @cli.command()
 @options.selecting
+@click.option("--order", type=click.IntRange(1, 2), default=1, help="With 2, also the backward of the backward.")
 @options.checking
-def gradcheck(**flags: Any) -> int:
+def gradcheck(order: int, **flags: Any) -> int:
     """Check backward kernels against numerical derivatives.
 
     OP is a name, an alias, a glob such as 'fft_*', or a family.
     """
     from opcheck.cli.checking import check_ops
 
-    return check_ops("grad", **flags)
+    return check_ops(("grad", "grad2")[:order], **flags)
 
 
 @cli.command()

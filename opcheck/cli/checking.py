@@ -28,6 +28,8 @@ np.seterr(all="ignore")
 @dataclass(frozen=True)
 class Flags:
     backend: str
+    device: str
+    python: str | None
     dtype: tuple[str, ...]
     specs: tuple[Path, ...]
     seed: int
@@ -43,8 +45,9 @@ class Flags:
 
     def session(self) -> Session:
         settings = Settings(self.seed, self.cases, self.timeout, not self.no_shrink, self.fail_fast)
-        jobs = self.jobs or available_cores()
-        return Session(BackendChoice.parse(self.backend), settings, jobs, self.shard, self.out_dir / "cases")
+        backend = BackendChoice.parse(self.backend, self.device, self.python)
+        jobs = self.jobs or (available_cores() if backend.device.partition(":")[0] == "cpu" else 1)
+        return Session(backend, settings, jobs, self.shard, self.out_dir / "cases")
 
     def for_replay(self) -> list[str]:
         """The flags that a saved case needs to fail again."""
@@ -53,10 +56,12 @@ class Flags:
             self.backend,
             *(word for folder in self.specs for word in ("--specs", str(folder))),
         ]
+        flags += ["--device", self.device] if self.device != "cpu" else []
+        flags += ["--python", self.python] if self.python else []
         return flags + (["--timeout", f"{self.timeout:g}"] if self.timeout != DEFAULT_TIMEOUT else [])
 
 
-def check_ops(check: str, ops: tuple[str, ...], everything: bool, **given: Any) -> int:
+def check_ops(checks: tuple[str, ...], ops: tuple[str, ...], everything: bool, **given: Any) -> int:
     flags = Flags(**given)
     if bool(ops) == everything:
         raise UsageError("give either ops or --all" if ops else "name at least one op, or give --all")
@@ -64,7 +69,7 @@ def check_ops(check: str, ops: tuple[str, ...], everything: bool, **given: Any) 
     selection = Selection.of(catalogue, ops, everything)
 
     def make_plan(loaded: Loaded) -> Plan:
-        plan = plan_checks(selection, check, flags.dtype, loaded.defined_names)
+        plan = plan_checks(selection, checks, flags.dtype, loaded)
         if everything and loaded.defined_names is not None:
             plan.notes += misnamed_functions(catalogue, loaded.defined_names)
             if not plan.units and not plan.notes:

@@ -60,12 +60,16 @@ checking = _together(
         "--backend",
         metavar="NAME|FILE.py",
         default="numpy",
-        help="numpy (default), paddle, or a kernel file.",
+        help="numpy (default), paddle, paddle-composite, torch, jax, onnxruntime, a plugin, or a kernel file.",
     ),
+    click.option("--device", metavar="DEVICE", default="cpu", help="As the framework names it, such as cuda:1."),
+    click.option("--python", metavar="PATH", help="Run the kernels in this interpreter."),
     click.option("--dtype", metavar="LIST", multiple=True, callback=_dtypes, help="Such as float32,int64."),
     specs,
     click.option("--seed", metavar="N", type=int, default=0, help="[default: 0]"),
-    click.option("--jobs", metavar="N", type=click.IntRange(1), help="Workers. [default: the available cores]"),
+    click.option(
+        "--jobs", metavar="N", type=click.IntRange(1), help="Workers. [default: the cores; 1 on an accelerator]"
+    ),
     click.option(
         "--timeout",
         metavar="SECONDS",

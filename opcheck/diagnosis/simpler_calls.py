@@ -31,7 +31,7 @@ def plainer_forms(spec: Spec, case: Case, element: Element) -> Iterator[Case]:
         dtype = case_dtype(spec, case)
         inputs = {key: cast(case.inputs[key], dtype) for key in data_keys(spec, case)}
         upstream = {key: cast(array, dtype) for key, array in case.upstream.items()}
-        yield replace(case, inputs=case.inputs | inputs, upstream=upstream, scalars=())
+        yield with_inputs(spec, replace(case, upstream=upstream, scalars=()), inputs)
     for tensor in spec.inputs:
         members = [key for key in case.inputs if key.partition(".")[0] == tensor.name]
         if (tensor.optional and members) or len(members) > 1:

@@ -172,9 +172,14 @@ def _milder(number: Any) -> Iterator[Any]:
 
 
 def plain_upstream(spec: Spec, case: Case, element: Element) -> Iterator[Case]:
-    if not any((oddity(array) > IMAGINARY).any() for array in case.upstream.values()):
-        return
-    for start, step, unit in ((0, 0, 1), (1, 1, 1), (0, 1, 1j), (0, 1, 1 + 2j)):
-        if unit == 1 or all(map(np.iscomplexobj, case.upstream.values())):
-            upstream = {key: cast(counting(v, start, step) * unit, dtype_name(v)) for key, v in case.upstream.items()}
-            yield with_inputs(spec, replace(case, upstream=upstream), {})
+    for upstream in _plain_weights(case.upstream):
+        yield with_inputs(spec, replace(case, upstream=upstream), {})
+    for directions in _plain_weights(case.directions):
+        yield replace(case, directions=directions)
+
+
+def _plain_weights(weights: dict[str, Array]) -> Iterator[dict[str, Array]]:
+    if any((oddity(array) > IMAGINARY).any() for array in weights.values()):
+        for start, step, unit in ((0, 0, 1), (1, 1, 1), (0, 1, 1j), (0, 1, 1 + 2j)):
+            if unit == 1 or all(map(np.iscomplexobj, weights.values())):
+                yield {key: cast(counting(v, start, step) * unit, dtype_name(v)) for key, v in weights.items()}

@@ -33,7 +33,8 @@ class Caller(Protocol):
 
 
 def fingerprint(case: Case) -> Hashable:
-    tensors = [(key, v.shape, v.dtype.str, hash(v.tobytes())) for key, v in (case.inputs | case.upstream).items()]
+    arrays = (*case.inputs.items(), *case.upstream.items(), *case.directions.items())
+    tensors = [(key, array.shape, array.dtype.str, hash(array.tobytes())) for key, array in arrays]
     forms = (case.scalars, case.shared, case.inplace, case.wrt)
     return (*tensors, repr(sorted(case.attrs.items())), repr(sorted(case.layouts.items())), forms)
 

@@ -31,6 +31,14 @@ def ulp(size: Array, form: FloatFormat) -> Array:
     return np.asarray(np.ldexp(size.dtype.type(form.eps), exponent - 1))
 
 
+def finite_size(values: Array) -> Array:
+    """|x| with every part that is not finite counted as zero, so that the other part keeps a budget."""
+    if values.dtype == object:
+        return np.asarray(abs(values), object)
+    size = np.asarray(abs(values))
+    return size if np.isfinite(size).all() else np.asarray(abs(np.nan_to_num(values, posinf=0, neginf=0)))
+
+
 class Budget:
     """The bound for one output, and where an overflow on the way leaves it unjudged."""
 
@@ -38,7 +46,8 @@ class Budget:
         self._evaluation, self._key = evaluation, key
         self._accuracy: Accuracy = evaluation.spec.output(key).accuracy
         self._form = form = evaluation.format_of(key)
-        self._size = np.asarray(abs(value))
+        self._size = finite_size(value)
+        self.terms: Any = 0  # the size of what is added up on the way, where that exceeds the result
         self._ulp = ulp(self._size, form)
         self._tiny = form.smallest_normal if self._accuracy.underflows else form.smallest_subnormal
         self.overflows: Any = overflow_on_the_way(evaluation, key, form.largest * (1 - 4 * form.eps))
@@ -64,7 +73,7 @@ class Budget:
             scale = self._evaluation.spread(self._accuracy.scale, self._key)
         elif self._accuracy.model == "formula":
             scale = self._measured_sensitivity()
-        scale = np.where(np.isfinite(scale), scale, 0)
+        self.terms = scale = np.where(np.isfinite(scale), scale, 0)
         bound = allowance(self._form) * (self._ulp + self._form.eps * scale) + self._tiny
         if self._accuracy.length or not (self._accuracy.scale or self._evaluation.spec.elementwise):
             bound = bound + self._growth() * accumulator_eps(self._form) * np.maximum(self._size, scale)
@@ -102,7 +111,7 @@ class Budget:
         return length / 2 if alike else math.sqrt(length)
 
     def _sum(self) -> Any:
-        terms = sum_of_sizes(self._evaluation, self._key)
+        self.terms = terms = sum_of_sizes(self._evaluation, self._key)
         self.overflows = self.overflows | (terms > self._form.largest * (1 - 4 * self._form.eps))
         underflow = self._length() * min(self._tiny, 2.0**-149)
         return 4 * self._ulp + (4 + self._growth()) * accumulator_eps(self._form) * terms + underflow
@@ -129,6 +138,7 @@ class Budget:
         if not np.iscomplexobj(evaluation.outputs[self._key]):
             norm = norm * math.sqrt(2)
             self.overflows = self.overflows | ~np.isfinite(total)
+        self.terms = gain * norm
         rounding = 4 * max(math.log2(length), 1) * self._form.eps * (gain * norm + self._size)
         # Where one bin holds most of the energy, rounded twiddle factors leak it into a few others.
         leakage = 2 * self._form.eps * self._size.max(axis=axes, keepdims=True)
@@ -153,12 +163,7 @@ def overflow_on_the_way(evaluation: Evaluation, key: str, largest: Any, smallest
 
 def sum_of_sizes(evaluation: Evaluation, key: str) -> Any:
     """The op applied to the sizes of its finite inputs: the most that any order of summation meets."""
-    sizes = {
-        name: np.asarray(
-            abs(array) if array.dtype == object else np.where(np.isfinite(array), abs(array), 0), array.dtype
-        )
-        for name, array in evaluation.data().items()
-    }
+    sizes = {name: finite_size(array).astype(array.dtype) for name, array in evaluation.data().items()}
     return abs(evaluation.run(evaluation.inputs | sizes)[key])
 
 

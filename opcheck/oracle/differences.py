@@ -9,8 +9,6 @@ import numpy as np
 from opcheck.arrays import Array, FloatFormat
 
 OFFSETS = np.array([-2, -1, 0, 1, 2])
-_STEP = 2.0**-19
-_REFINEMENT = 2.0**-10
 _NOISE = 4 * 2.0**-52
 
 
@@ -45,10 +43,10 @@ class Slope:
         return Slope(*(np.where(chosen, getattr(self, f.name), getattr(other, f.name)) for f in fields(self)))
 
 
-def slope(values: Array, upstream: Array, size: Array, step: Array, exact: bool) -> Slope:
+def slope(values: Array, upstream: Array, size: Array, step: Array, height: Any, bias: Array | None = None) -> Slope:
     """`values` is [offset, point, output]; `upstream` broadcasts to [point, output]; `size` is |x| by point.
 
-    An `exact` function adds no rounding of its own, however large its value.
+    `height` is the size of the numbers whose rounding is in the values. `bias` bounds a smooth error in them.
     """
     far_left, left, centre, right, far_right = values
     h, x = step[:, None], size[:, None]
@@ -57,8 +55,11 @@ def slope(values: Array, upstream: Array, size: Array, step: Array, exact: bool)
     right_bend = ((far_right - right) - (right - centre)) / (2 * h)
     left_bend = ((centre - left) - (left - far_left)) / (2 * h)
     from_right, from_left = (right - centre) / h - right_bend, (centre - left) / h + left_bend
-    height = 0 if exact else abs(values).max(axis=0) + np.finfo(values.dtype).tiny
-    noise = _NOISE * (height / h + (x / h + 2) * np.maximum(abs(from_left), abs(from_right)))
+    noise = _NOISE * (
+        (height + np.finfo(values.dtype).tiny) / h + (x / h + 2) * np.maximum(abs(from_left), abs(from_right))
+    )
+
+    inherited = 0 if bias is None else abs(bias[3] - bias[1]) / (2 * h)
 
     weight = abs(upstream)
     terms = weight * abs(derivative)
@@ -72,7 +73,7 @@ def slope(values: Array, upstream: Array, size: Array, step: Array, exact: bool)
     summed_noise = np.minimum(total(noise), 2 * _norm(weight * noise))
     return Slope(
         value=projected(derivative).sum(axis=-1),
-        truncation=total(abs(from_right - from_left) / 2 + 2 * abs(near - far)),
+        truncation=total(abs(from_right - from_left) / 2 + 2 * abs(near - far) + inherited),
         noise=summed_noise,
         norm1=terms.sum(axis=-1),
         norm2=_norm(terms),
@@ -91,14 +92,30 @@ def _norm(sizes: Array) -> Array:
     return np.asarray(np.sqrt(((sizes / top) ** 2).sum(axis=-1)) * top[..., 0])
 
 
-def steps(size: Array, form: FloatFormat) -> list[Array]:
-    """Three powers of two for each |x|, coarsest first: an absolute step, a relative one and a finer one."""
-    one = size.dtype.type(1)
-    coarse = np.ldexp(one * _STEP, np.frexp(np.maximum(size, 1))[1])
-    relative = np.minimum(np.ldexp(one * _STEP, np.frexp(size)[1]), coarse * _REFINEMENT)
-    # Zero has no scale of its own, so there the finest step is under anything that the dtype can resolve.
-    finest = max(form.smallest_normal * 2.0**-20, 2.0**-1000)
-    return [coarse, relative, np.where(size == 0, finest, np.minimum(relative, size * _STEP * _REFINEMENT))]
+@dataclass(frozen=True)
+class Steps:
+    """Three powers of two for each |x|: an absolute step, a relative one and a finer one."""
+
+    size: float
+    refinement: float
+
+    def at(self, level: int, size: Array, form: FloatFormat) -> Array:
+        unit = size.dtype.type(self.size)
+        step = np.ldexp(unit, np.frexp(np.maximum(size, 1))[1])
+        if level > 0:
+            step = np.minimum(np.ldexp(unit, np.frexp(size)[1]), step * self.refinement)
+        if level > 1:
+            # Zero has no scale of its own, so there the finest step is under anything that the dtype resolves.
+            beside_zero = max(form.smallest_normal * 2.0**-20, 2.0**-1000)
+            step = np.where(
+                size == 0, beside_zero, np.minimum(step, np.ldexp(unit * self.refinement, np.frexp(size)[1]))
+            )
+        return np.asarray(step)
+
+
+FIRST_ORDER = Steps(2.0**-19, 2.0**-10)
+# A difference of differences has the square of the step under its noise.
+SECOND_ORDER = Steps(2.0**-13, 2.0**-4)
 
 
 @dataclass(frozen=True)
@@ -108,20 +125,40 @@ class Estimate:
     sides: Slope  # for the one-sided derivatives at a kink
 
 
-def estimate(at_step: Callable[[Array], Slope], size: Array, form: FloatFormat, thorough: bool) -> Estimate:
-    """A coarse step has less noise, but is believed only where the finer ones agree with it."""
-    ladder = steps(size, form)
+def estimate(at_level: Callable[[int], Slope], crosses_zero: Any, form: FloatFormat, thorough: bool) -> Estimate:
+    """A coarse step has less noise, but is believed only where the finer ones agree with it.
+
+    `crosses_zero` says where the coarsest step is longer than a coordinate that is not zero.
+    """
+    coarse = at_level(0)
     if not thorough:
-        only = at_step(ladder[0])
-        return Estimate(only, only.is_smooth(0), only)
-    coarse, relative, best = (at_step(np.ldexp(size.dtype.type(1), np.frexp(h)[1] - 1)) for h in ladder)
+        return Estimate(coarse, coarse.is_smooth(0), coarse)
+    relative, best = at_level(1), at_level(2)
     settled = best.is_smooth(form.smallest_normal)
-    for candidate, step in ((relative, ladder[1]), (coarse, ladder[0])):
+    # A step across zero may miss a pole there that is too weak to rise above the noise, like that of
+    # 1 + 1e-20 * log(x). So it counts only if it measured a slope, not if it saw none.
+    blind = crosses_zero & (coarse.norm1 < 64 * coarse.uncertainty)
+    swallowed: Any = np.False_
+    for candidate, usable in ((relative, True), (coarse, ~blind)):
         agrees = abs(candidate.value - best.value) <= candidate.uncertainty + best.uncertainty
-        # A step across zero may miss a pole there that is too weak to rise above the noise, like that of
-        # 1 + 1e-20 * log(x). So it counts only if it measured a slope, not if it saw none.
-        blind = (size > 0) & (size < 2 * step) & (candidate.norm1 < 64 * candidate.uncertainty)
-        better = agrees & ~blind & (candidate.uncertainty < best.uncertainty)
-        settled = np.where(better, candidate.is_smooth(form.smallest_normal), settled)
+        better = usable & agrees & (candidate.uncertainty < best.uncertainty)
+        smooth = candidate.is_smooth(form.smallest_normal)
+        # Two steps that each look straight, and disagree: the reference may have swallowed the finer one.
+        swallowed = swallowed | (smooth & ~agrees & (best.norm1 == 0))
+        settled = np.where(better, smooth, settled)
         best = candidate.where(better, best)
-    return Estimate(best, settled, relative)
+    return Estimate(best, settled & ~swallowed, relative)
+
+
+def crosses_zero(size: Array, steps: Steps) -> Array:
+    return np.asarray((size > 0) & (size < 4 * steps.size))
+
+
+def directional(values: Array, step: Any, terms: Array, form: FloatFormat) -> tuple[Array, Array, Array]:
+    """From a function's values at the offsets: its slopes (NaN where it is rough), their noise level and bias."""
+    far_left, left, centre, right, far_right = values
+    near, far = (right - left) / (2 * step), (far_right - far_left) / (4 * step)
+    height = np.maximum(abs(values).max(axis=0), terms) / step
+    kink = abs((far_right + far_left) - 4 * (right + left) + 6 * centre) / (2 * step)
+    rough = kink + 2 * abs(near - far) > np.maximum(1e-3 * abs(near) + 8 * _NOISE * height, form.smallest_normal)
+    return np.where(rough, np.nan, near + (near - far) / 3), height, (near - far) / 8

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from opcheck.arrays import Array, FloatFormat, dtype_name, summed_to
+from opcheck.cases.support import FLUSH_SUBNORMALS
 from opcheck.oracle.budgets import accumulator_eps, allowance
-from opcheck.oracle.differences import OFFSETS, Slope, estimate, slope
-from opcheck.oracle.expected import FLUSH_SUBNORMALS, Expected
+from opcheck.oracle.differences import OFFSETS, Estimate, Slope, crosses_zero, directional, estimate, slope
+from opcheck.oracle.expected import Expected
 from opcheck.oracle.gradients import ExpectedGradient, GradientOracle, Partials
 
 
@@ -28,7 +29,7 @@ class ElementwiseGradients(GradientOracle):
 
     @cached_property
     def _weights(self) -> Array:
-        return np.stack([array.ravel() for array in self.upstream.values()], axis=-1)
+        return np.stack([array.ravel() for array in self.upstream.values()] * (len(self.directions) or 1), axis=-1)
 
     def _flat(self, array: Any) -> Array:
         return np.broadcast_to(array, self._shape).ravel()
@@ -39,7 +40,8 @@ class ElementwiseGradients(GradientOracle):
         scale = partials.norm1 + partials.bend
         if self.spec.gradient_floor:
             floor = self._flat(self.evaluation.spread(self.spec.gradient_floor, self._first))
-            scale = scale + abs(self._weights).sum(axis=-1) * floor
+            length = max((abs(direction).max(initial=0) for direction in self.directions.values()), default=1)
+            scale = scale + abs(self._weights).sum(axis=-1) * length * floor
         applies, known = self._applies(key, form), partials.known
         if suspects is not None and not self.spec.is_exact:
             sensitivity, steady = self._sensitivity(key, partials, form)
@@ -69,22 +71,42 @@ class ElementwiseGradients(GradientOracle):
         )
         return ExpectedGradient(expected, int(applies.sum()), int((applies & partials.is_vague()).sum()))
 
+    def defined_outputs(self, key: str) -> Array:
+        wanted = self.case.wanted_gradients
+        return np.reshape(np.all([self._applies(name, self.format_for(name)) for name in wanted], axis=0), self._shape)
+
     def _partials(self, key: str, points: Mapping[str, Array], form: FloatFormat) -> Partials:
         point = points[key]
         size = abs(point)
-        repeated = {name: np.tile(array, len(OFFSETS)) for name, array in points.items()}
+        terms = np.stack([self.terms_of(name) for name in self.upstream], axis=-1)
+        stencil = (len(OFFSETS), point.size)
+        crossing = np.any([crosses_zero(abs(points[name]), self.steps) for name in (key, *self.directions)], axis=0)
 
-        def along(direction: complex) -> Any:
-            def at_step(step: Array) -> Slope:
-                moved = (point + direction * OFFSETS[:, None] * step).ravel()
-                outputs = self.evaluation.run(repeated | {key: moved})
-                values = np.stack([outputs[name].reshape(len(OFFSETS), point.size) for name in self.upstream], -1)
-                return slope(values, self._weights, size, step, self.spec.is_exact)
+        def along(unit: complex) -> Estimate:
+            def at_level(level: int) -> Slope:
+                step = self.steps.at(level, size, form)
+                moved = {**points, key: point + unit * OFFSETS[:, None] * step}
+                if not self.directions:
+                    values = self._outputs(moved, stencil)
+                    return slope(values, self._weights, size, step, self.noise_height(values, terms))
+                parts = []
+                for name, direction in self.directions.items():
+                    inner = self.steps.at(level, abs(points[name]), form)
+                    further = moved[name] + OFFSETS[:, None, None] * (inner * self._flat(direction))
+                    values = self._outputs(moved | {name: further}, (len(OFFSETS), *stencil))
+                    parts.append(directional(values, inner[:, None], terms, form))
+                values, heights, bias = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))
+                return slope(values, self._weights, size, step, heights.max(axis=0), bias)
 
-            return estimate(at_step, size, form, thorough=True)
+            return estimate(at_level, crossing, form, thorough=True)
 
-        directions = (1, 1j) if np.iscomplexobj(self.case.inputs[key]) else (1,)
-        return Partials.of([along(direction) for direction in directions], bool(self.spec.kinks))
+        units = (1, 1j) if np.iscomplexobj(self.case.inputs[key]) else (1,)
+        return Partials.of([along(unit) for unit in units], bool(self.spec.kinks) and not self.directions)
+
+    def _outputs(self, points: Mapping[str, Array], shape: tuple[int, ...]) -> Array:
+        """The outputs, stacked along a last axis, from one call of the reference."""
+        outputs = self.evaluation.run({key: np.broadcast_to(array, shape).ravel() for key, array in points.items()})
+        return np.stack([outputs[name].reshape(shape) for name in self.upstream], axis=-1)
 
     def _applies(self, key: str, form: FloatFormat) -> Array:
         """Where a gradient is defined at all: not at NaN, at a singular point, or past the dtype's range."""
@@ -97,7 +119,7 @@ class ElementwiseGradients(GradientOracle):
         for name in self.upstream:
             applies &= ~self._flat(self.forward[name].open)
             applies &= self._flat(abs(self.evaluation.outputs[name]) <= form.largest / (1 if self.spec.is_exact else 4))
-        if singular := self.spec.singular.get(key):
+        for singular in self.singular_rules(key):
             applies &= ~self._flat(self.evaluation.spread(singular, self._first)).astype(bool)
         return np.asarray(applies)
 

@@ -153,7 +153,9 @@ class Evaluation:
         dtype = self.output_dtypes.get(base_name(key), self.dtype)
         return float_format(dtype if dtype in dtypes.INEXACT else "float64")
 
-    def value_of(self, expression: Expression, key: str, outputs: Mapping[str, Array] | None = None) -> Any:
+    def value_of(
+        self, expression: Expression, key: str, outputs: Mapping[str, Array] | None = None, order: int = 0
+    ) -> Any:
         """A value expression; the names of the float format are those of the output `key`."""
         form, dtype = self.format_of(key), self.output_dtypes.get(base_name(key), self.dtype)
         names = {
@@ -162,6 +164,7 @@ class Evaluation:
             "largest": form.largest,
             "precision": form.precision,
             "smallest_normal": form.smallest_normal,
+            "order": order or (2 if self.case.check == "grad2" else 1),
             "scalars": self.case.scalars,
             **self.attrs,
             **grouped(self.inputs, self.spec.inputs),
@@ -174,9 +177,9 @@ class Evaluation:
         except MISFITS as error:
             raise UsageError(f"{expression.origin}: `{expression}` fails: {error}") from None
 
-    def spread(self, expression: Expression, key: str) -> Array:
+    def spread(self, expression: Expression, key: str, order: int = 0) -> Array:
         """A value expression, for each element of the output `key`."""
-        value = self.value_of(expression, key)
+        value = self.value_of(expression, key, order=order)
         try:
             if np.ndim(value) > len(self.shapes[key]):  # a reduction keeps the dimensions that the output drops
                 value = np.reshape(value, () if np.size(value) == 1 else self.shapes[key])

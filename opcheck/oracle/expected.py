@@ -9,11 +9,10 @@ import numpy as np
 from opcheck import dtypes
 from opcheck.arrays import NUMPY_DTYPES, Array, cast, dtype_name, float_format, integer_range, plain
 from opcheck.cases.case import Case
+from opcheck.cases.support import FLUSH_SUBNORMALS
 from opcheck.oracle.budgets import Budget, overflow_on_the_way, sum_of_sizes
 from opcheck.oracle.evaluation import Evaluation
 from opcheck.spec.model import base_name
-
-FLUSH_SUBNORMALS = "flush-subnormals"
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,7 @@ class Expected:
     budget: Array | None = None
     open: Any = np.False_  # the elements that are not judged
     slack: Any = None  # every value within this distance is equally right
+    terms: Any = 0  # the size of what the reference adds up on the way
     zero_sign: bool = False
     componentwise: bool = True  # else a complex result that is not finite may be so in any way
 
@@ -44,7 +44,9 @@ def expected_output(evaluation: Evaluation, key: str, conventions: Collection[st
             value = value.astype(np.float64)
         budget = Budget(evaluation, key, value)
         left_open = left_open | budget.overflows
-        expected = Expected(dtype, value, budget.bound, left_open, componentwise=accuracy.componentwise)
+        expected = Expected(
+            dtype, value, budget.bound, left_open, terms=budget.terms, componentwise=accuracy.componentwise
+        )
     if FLUSH_SUBNORMALS in conventions and dtype != "float16":
         return _with_flushed_results(expected)
     return expected

@@ -1,5 +1,6 @@
 """Gradients of any op, coordinate by coordinate. In a large input, bisection finds the one most in doubt."""
 
+import itertools
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -8,10 +9,9 @@ import numpy as np
 
 from opcheck.arrays import Array, FloatFormat, dtype_name
 from opcheck.oracle.budgets import accumulator_eps, allowance
-from opcheck.oracle.differences import OFFSETS, Slope, estimate, slope, steps
+from opcheck.oracle.differences import OFFSETS, Estimate, Slope, crosses_zero, directional, estimate, slope
 from opcheck.oracle.expected import Expected
 from opcheck.oracle.gradients import ExpectedGradient, GradientOracle, Partials
-from opcheck.spec.model import base_name
 from opcheck.spec.value_functions import ties
 
 _EVERY_COORDINATE_UP_TO = 64
@@ -30,8 +30,33 @@ class GeneralGradients(GradientOracle):
         )
 
     @cached_property
-    def _is_nonlinear(self) -> bool:
-        return any(self.spec.output(key).accuracy.model in ("function", "formula") for key in self.upstream)
+    def _weights(self) -> Array:
+        return np.tile(self.flat_upstream, len(self.directions) or 1)
+
+    def _is_singular(self, key: str) -> bool:
+        return any(np.any(self.evaluation.value_of(rule, "")) for rule in self.singular_rules(key))
+
+    def defined_outputs(self, key: str) -> Array:
+        return np.full(self.evaluation.shapes[key], self._applies and not self._is_singular(key))
+
+    def _sample(self, changed: Mapping[str, Array], level: int, form: FloatFormat) -> tuple[Array, Any, Any]:
+        """The function that is differentiated, and for second order its noise level and its bias."""
+        if not self.directions:
+            return self.flat_outputs(changed), None, 0
+        parts = []
+        for name, direction in self.directions.items():
+            step = self.steps.at(level, self._reach[name], form)
+            point = changed.get(name, self.evaluation.inputs[name])
+            moves = ({**changed, name: np.asarray(point + offset * step * direction)} for offset in OFFSETS)
+            parts.append(
+                directional(np.array([self.flat_outputs(move) for move in moves]), step, self.flat_terms, form)
+            )
+        values, heights, bias = (np.concatenate(part) for part in zip(*parts, strict=True))
+        return values, heights, bias
+
+    @cached_property
+    def _reach(self) -> dict[str, Array]:
+        return {name: np.asarray(abs(self.evaluation.inputs[name]).max(initial=0)) for name in self.directions}
 
     def expected(self, key: str, got: Array, suspects: Array | None = None) -> ExpectedGradient:
         form, dtype = self.format_for(key), dtype_name(self.case.inputs[key])
@@ -42,8 +67,7 @@ class GeneralGradients(GradientOracle):
             np.ones(got.size, bool),
         )
         attempted = unresolved = 0
-        singular = self.spec.singular.get(base_name(key))
-        if self._applies and got.size and not (singular and np.any(self.evaluation.value_of(singular, ""))):
+        if self._applies and got.size and not self._is_singular(key):
             chosen = self._coordinates(key, got) if suspects is None else _worst(suspects)
             partials = self._partials(key, chosen, {}, thorough=suspects is not None)
             if suspects is None and partials.is_vague().any():
@@ -52,7 +76,7 @@ class GeneralGradients(GradientOracle):
             budget[chosen] = self._budget(partials, got, form)
             if suspects is not None and not self.spec.is_exact:
                 budget[chosen] += allowance(form) * self._change_nearby(key, chosen, partials, form)
-                if self._is_nonlinear:
+                if self.is_nonlinear:
                     budget[chosen] += allowance(form) * form.eps * self._secants(key, chosen)
             left_open[chosen] = ~partials.known | (partials.norm1 > form.largest / 4)
             attempted, unresolved = (
@@ -67,12 +91,17 @@ class GeneralGradients(GradientOracle):
 
     def _budget(self, partials: Partials, got: Array, form: FloatFormat) -> Array:
         scale = abs(partials.value) + partials.norm2
-        if self._is_nonlinear:
+        if self.is_nonlinear:
             # A kernel of a nonlinear op works from its rounded outputs, and subtracts terms common to a row.
             outputs = np.minimum(abs(self.flat_outputs({})), 1)
             finite = abs(got[np.isfinite(got)]).astype(np.float64)
             typical = np.median(finite) if finite.size else 0
-            scale = scale + partials.bend + typical + (abs(self.flat_upstream) * outputs).max(initial=0)
+            scale = (
+                scale
+                + partials.bend
+                + typical
+                + (abs(self.flat_upstream) * outputs).max(initial=0) * (2 if self.directions else 1)
+            )
         rounding = form.eps * scale + accumulator_eps(form) * partials.norm1
         return np.asarray(partials.uncertainty + allowance(form) * rounding + form.smallest_normal)
 
@@ -81,34 +110,36 @@ class GeneralGradients(GradientOracle):
         flat = self.evaluation.inputs[key].ravel()
         if not any("ties" in kink.functions for kink in self.spec.kinks):
             return np.zeros(flat.size, bool)
-        _, group, counts = np.unique(flat, return_inverse=True, return_counts=True)
-        return np.asarray(counts[group] > 2)
+        # Values closer than the step are as good as tied.
+        ordered, reach = np.sort(flat), 4 * self.steps.at(1, abs(flat), self.format_for(key))
+        return np.asarray(np.searchsorted(ordered, flat + reach, "right") - np.searchsorted(ordered, flat - reach) > 2)
 
     def _partials(self, key: str, chosen: Array, changed: Mapping[str, Array], thorough: bool) -> Partials:
-        base = changed.get(key, self.evaluation.inputs[key])
-        centre, size = self.flat_outputs(changed), abs(base.ravel()[chosen])
+        base, form = changed.get(key, self.evaluation.inputs[key]), self.format_for(key)
+        size = abs(base.ravel()[chosen])
 
-        def outputs_at(coordinate: int, move: Any) -> Array:
-            moved = base.copy()
-            moved.flat[coordinate] += move
-            return self.flat_outputs({**changed, key: moved})
+        def moved(coordinate: int, move: Any) -> Mapping[str, Array]:
+            point = base.copy()
+            point.flat[coordinate] += move
+            return {**changed, key: point}
 
-        def along(direction: complex) -> Any:
-            def at_step(step: Array) -> Slope:
-                values = [
-                    [
-                        outputs_at(c, direction * offset * h) if offset else centre
-                        for c, h in zip(chosen, step, strict=True)
-                    ]
-                    for offset in OFFSETS
-                ]
-                return slope(np.array(values), self.flat_upstream, size, step, self.spec.is_exact)
+        def along(unit: complex) -> Estimate:
+            def at_level(level: int) -> Slope:
+                step = self.steps.at(level, size, form)
+                centre = self._sample(changed, level, form)
+                values = np.empty((len(OFFSETS), len(chosen), centre[0].size), centre[0].dtype)
+                bias = np.zeros_like(values)
+                for (row, offset), place in itertools.product(enumerate(OFFSETS), range(len(chosen))):
+                    point = moved(chosen[place], unit * offset * step[place])
+                    values[row, place], _, bias[row, place] = self._sample(point, level, form) if offset else centre
+                height = centre[1] if self.directions else self.noise_height(values, self.flat_terms)
+                return slope(values, self._weights, size, step, height, bias if self.directions else None)
 
-            return estimate(at_step, size, self.format_for(key), thorough)
+            return estimate(at_level, crosses_zero(size, self.steps), form, thorough)
 
-        directions = (1, 1j) if np.iscomplexobj(self.case.inputs[key]) else (1,)
-        may_kink = thorough and bool(self.spec.kinks) and ~self._crowded(key)[chosen]
-        return Partials.of([along(direction) for direction in directions], may_kink)
+        units = (1, 1j) if np.iscomplexobj(self.case.inputs[key]) else (1,)
+        may_kink = thorough and bool(self.spec.kinks) and not self.directions and ~self._crowded(key)[chosen]
+        return Partials.of([along(unit) for unit in units], may_kink)
 
     def _change_nearby(self, key: str, chosen: Array, partials: Partials, form: FloatFormat) -> Array:
         """How much the derivatives change when every input moves by about an ulp."""
@@ -132,11 +163,11 @@ class GeneralGradients(GradientOracle):
             mirrored = base.copy()
             mirrored.flat[coordinate] *= -1
             rise = abs(self.flat_upstream * (self.flat_outputs({key: mirrored}) - centre)).sum()
-            secants.append(rise / abs(2 * base.flat[coordinate]))
+            secants.append(rise / 2 / abs(base.flat[coordinate]) ** (2 if self.directions else 1))
         return np.where(np.isfinite(secants), secants, 0)
 
     def _coordinates(self, key: str, got: Array) -> Array:
-        if got.size <= _EVERY_COORDINATE_UP_TO:
+        if got.size <= _EVERY_COORDINATE_UP_TO // (8 if self.directions else 1):
             return np.arange(got.size)
         not_finite = np.flatnonzero(~np.isfinite(got))[:2]
         return np.unique([0, got.size - 1, *not_finite, self._bisect(key, got.ravel())])
@@ -144,9 +175,9 @@ class GeneralGradients(GradientOracle):
     def _bisect(self, key: str, got: Array) -> int:
         """Follows the half in which the kernel's gradient predicts a random move worse, down to one coordinate."""
         base = self.evaluation.inputs[key]
-        rng = np.random.default_rng(got.size)
+        rng, form = np.random.default_rng(got.size), self.format_for(key)
         signs = rng.choice([-1, 1], got.size) + (1j * rng.choice([-1, 1], got.size) if np.iscomplexobj(got) else 0)
-        direction = signs * steps(abs(base.ravel()), self.format_for(key))[0] * np.isfinite(got)
+        direction = signs * self.steps.at(0, abs(base.ravel()), form) * np.isfinite(got)
         if self.spec.kinks:
             direction = direction * ~ties(base.ravel())
         predicted = (np.where(np.isfinite(got), got, 0).conj() * direction).real
@@ -154,8 +185,10 @@ class GeneralGradients(GradientOracle):
         def residual(start: int, stop: int) -> Any:
             move = np.zeros_like(direction)
             move[start:stop] = direction[start:stop]
-            ahead, behind = (self.flat_outputs({key: base + sign * move.reshape(base.shape)}) for sign in (1, -1))
-            return (self.flat_upstream.conj() * (ahead - behind)).real.sum() / 2 - predicted[start:stop].sum()
+            ahead, behind = (
+                self._sample({key: base + sign * move.reshape(base.shape)}, 0, form)[0] for sign in (1, -1)
+            )
+            return np.nansum((self._weights.conj() * (ahead - behind)).real) / 2 - predicted[start:stop].sum()
 
         start, stop = 0, got.size
         whole = residual(start, stop)

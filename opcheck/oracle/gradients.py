@@ -4,6 +4,7 @@ import ast
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,19 @@ import numpy as np
 from opcheck import dtypes
 from opcheck.arrays import Array, FloatFormat, dtype_name, float_format
 from opcheck.oracle.budgets import accumulator_eps, allowance
-from opcheck.oracle.differences import OFFSETS, Estimate, Slope, estimate, slope
+from opcheck.oracle.differences import (
+    FIRST_ORDER,
+    OFFSETS,
+    SECOND_ORDER,
+    Estimate,
+    Slope,
+    crosses_zero,
+    estimate,
+    slope,
+)
 from opcheck.oracle.evaluation import Evaluation
 from opcheck.oracle.expected import Expected
+from opcheck.spec.expression import Expression
 from opcheck.spec.model import base_name
 
 _MOST_TIE_GROUPS = 8
@@ -71,15 +82,47 @@ class Tie:
     budget: float
 
 
+def _widened(weights: Mapping[str, Array]) -> dict[str, Array]:
+    return {key: v.astype(np.complex128 if np.iscomplexobj(v) else np.float64) for key, v in weights.items()}
+
+
 class GradientOracle(ABC):
     def __init__(self, evaluation: Evaluation, forward: Mapping[str, Expected], conventions: Collection[str]) -> None:
         self.evaluation, self.spec, self.case = evaluation, evaluation.spec, evaluation.case
         self.forward, self.conventions = forward, conventions
-        self.upstream = {
-            key: array.astype(np.complex128 if np.iscomplexobj(array) else np.float64)
-            for key, array in self.case.upstream.items()
-        }
+        self.upstream = _widened(self.case.upstream)
         self.flat_upstream: Array = np.concatenate([array.ravel() for array in self.upstream.values()])
+        # Second order is the first-order check of another function: the derivatives along these directions.
+        wanted = self.case.wanted_gradients
+        self.directions = {
+            key: array.reshape(evaluation.inputs[key].shape)
+            for key, array in _widened(self.case.directions).items()
+            if key in wanted
+        }
+        self.steps = SECOND_ORDER if self.directions else FIRST_ORDER
+
+    @abstractmethod
+    def defined_outputs(self, key: str) -> Array:
+        """For each element of an output, whether its derivatives are defined at all."""
+
+    def singular_rules(self, key: str) -> list[Expression]:
+        names = {base_name(name) for name in (key, *self.directions)}
+        return [rule for name, rule in self.spec.singular.items() if name in names]
+
+    def noise_height(self, values: Array, terms: Array) -> Any:
+        """An exact op adds no rounding of its own, however large its values. Others round their terms, too."""
+        return 0 if self.spec.is_exact else np.maximum(abs(values).max(axis=0), terms)
+
+    def terms_of(self, key: str) -> Array:
+        return np.broadcast_to(self.forward[key].terms, self.evaluation.shapes[key]).ravel()
+
+    @cached_property
+    def flat_terms(self) -> Array:
+        return np.concatenate([self.terms_of(key) for key in self.upstream])
+
+    @cached_property
+    def is_nonlinear(self) -> bool:
+        return any(self.spec.output(key).accuracy.model in ("function", "formula") for key in self.upstream)
 
     @abstractmethod
     def expected(self, key: str, got: Array, suspects: Array | None = None) -> ExpectedGradient:
@@ -88,7 +131,7 @@ class GradientOracle(ABC):
     def format_for(self, key: str) -> FloatFormat:
         """The coarsest format that the gradient of this input passes through."""
         names = (
-            dtype_name(self.case.inputs[key]),
+            *(dtype_name(self.case.inputs[name]) for name in (key, *self.directions)),
             self.evaluation.dtype,
             *map(dtype_name, self.case.upstream.values()),
         )
@@ -123,14 +166,15 @@ class GradientOracle(ABC):
         inputs, form = self.evaluation.inputs, self.format_for(next(iter(members)))
         size = abs(np.atleast_1d(value))
 
-        def at_step(step: Array) -> Slope:
+        def at_level(level: int) -> Slope:
+            step = FIRST_ORDER.at(level, size, form)
             moves = (
                 {key: inputs[key] + offset * step[0] * mask for key, mask in members.items()} for offset in OFFSETS
             )
             values = np.array([self.flat_outputs(move) for move in moves])[:, None, :]
-            return slope(values, self.flat_upstream, size, step, self.spec.is_exact)
+            return slope(values, self.flat_upstream, size, step, self.noise_height(values, self.flat_terms))
 
-        joint = estimate(at_step, size, form, thorough=True)
+        joint = estimate(at_level, crosses_zero(size, FIRST_ORDER), form, thorough=True)
         if not joint.settled.all() or any(np.any(self.forward[key].open) for key in self.upstream):
             return None
         found = joint.slope

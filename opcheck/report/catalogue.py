@@ -65,6 +65,8 @@ def _facts(spec: Spec) -> Iterator[tuple[str, object]]:
     yield "aliases", ", ".join(spec.aliases)
     yield "in Paddle", spec.registry_name
     yield "dtypes", ", ".join(spec.dtypes)
+    yield "in frameworks", ", ".join(spec.framework_dtypes)
+    yield from (("convention", f"{name}: {function.label}") for name, function in spec.conventions.items())
     for tensor in spec.inputs:
         details = ["optional"] * tensor.optional + [" or ".join(tensor.dtypes)] * bool(tensor.dtypes)
         details += [f"from {tensor.range[0]} to {tensor.range[1]}"] if tensor.range else []

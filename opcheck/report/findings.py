@@ -20,7 +20,7 @@ _MOST_FAMILIAR = ("float32", "float64", "int64", "int32", "complex64")
 
 
 def backend_label(backend: BackendInfo) -> str:
-    return f"{backend.name} {backend.version}"
+    return f"{backend.name} {backend.version}" + (f" on {backend.device}" if backend.device != "cpu" else "")
 
 
 def by_cause(results: Sequence[Result]) -> list[list[tuple[Result, Finding]]]:
@@ -60,7 +60,9 @@ def print_findings(screen: Screen, results: Sequence[Result], replay_flags: Sequ
 
 def _print_call(screen: Screen, case: dict[str, Any]) -> None:
     parts = [*_tensors(case["inputs"], str), *_tensors(case.get("upstream", {}), gradient_name)]
+    parts += _tensors(case.get("directions", {}), lambda name: gradient_name(gradient_name(name)))
     parts += [f"{name} = {str(value).lower()}" for name, value in case["attrs"].items()]
+    parts += [f"gradient of {', '.join(case['wrt'])} only"] if case.get("wrt") else []
     parts += ["in place"] * bool(case.get("inplace"))
     parts += [f"{' is '.join(case['shared'])}"] if case.get("shared") else []
     lines = [""]

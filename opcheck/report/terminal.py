@@ -19,6 +19,8 @@ def print_report(screen: Screen, report: Report, exit_code: int, replay_flags: S
             print_table(screen, report.results)
         notes = [*_result_notes(report.results), *report.notes]
         notes += [f"no case was run for {', '.join(report.unchecked)}"] if report.unchecked else []
+        if report.backend and report.backend.commit:
+            notes.append(f"{report.backend.name} is commit {report.backend.commit[:12]} in {report.backend.location}")
         for note in notes:
             screen.wrapped(note, "note: ")
         print_findings(screen, report.results, replay_flags)

@@ -35,6 +35,7 @@ class Loaded:
     defined_names: list[str] | None
     forks: bool
     keeps_state: bool
+    is_framework: bool
 
 
 def serve_host(control: Channel) -> None:
@@ -50,9 +51,9 @@ def serve_host(control: Channel) -> None:
     with contextlib.suppress(AttributeError):  # only glibc can poison its heap
         ctypes.CDLL(None).mallopt(_M_PERTURB, POISON_BYTES[1])
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    forks = processes.CAN_FORK and backend.survives_fork()
+    forks = processes.CAN_FORK and choice.device == "cpu" and backend.survives_fork()
     gc.freeze()  # a collection in a fork would copy every page
-    control.send(Loaded(backend.info, backend.defined_names(), forks, backend.keeps_state))
+    control.send(Loaded(backend.info, backend.defined_names(), forks, backend.keeps_state, backend.is_framework))
     while descriptors := socket.recv_fds(control.socket, 1, 1)[1]:
         connection = socket.socket(fileno=descriptors[0])
         pid = os.fork() if forks else 0

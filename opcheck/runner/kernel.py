@@ -142,7 +142,7 @@ class Kernel:
         return len(data)
 
     def _start_host(self) -> Loaded:
-        pid, control = self._host = processes.start(serve_host, self._output_end)
+        pid, control = self._host = processes.start(serve_host, self._output_end, python=self.choice.python)
         limit = max(FIRST_CALL_FACTOR * self.timeout, _SHORTEST_IMPORT_LIMIT)
         try:
             control.send(self.choice)
@@ -153,6 +153,8 @@ class Kernel:
             raise UsageError(f"{self.choice.name} printed over {_FLOOD_MEGABYTES} MB as it loaded") from None
         except (EOFError, ConnectionError):
             ending, said = processes.describe_exit(processes.wait(pid)), self.last_printed_line()
+            if said.startswith("--python"):
+                raise UsageError(said) from None
             raise UsageError(f"the process that loads {self.choice.name} {ending}{said and f': {said}'}") from None
         if isinstance(loaded, UsageError):
             raise loaded

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 from opcheck import dtypes
 from opcheck.backends.functions import SUFFIXES
-from opcheck.cases.case import Case, case_dtype
+from opcheck.cases.case import GRADIENT_CHECKS, Case, case_dtype
 from opcheck.errors import nearest
+from opcheck.runner.host import Loaded
 from opcheck.runner.unit import Unit
 from opcheck.spec.catalogue import Catalogue
 from opcheck.spec.model import Spec
@@ -41,9 +42,10 @@ class Plan:
     notes: list[str] = field(default_factory=list)
 
 
-def plan_checks(selection: Selection, check: str, wanted: Sequence[str], defined: list[str] | None) -> Plan:
-    """`defined` has a kernel file's function names, and is None for any other backend."""
-    plan, forward_only = Plan(), []
+def plan_checks(selection: Selection, checks: Sequence[str], wanted: Sequence[str], backend: Loaded) -> Plan:
+    """`checks` is `forward`, which brings `reject` with it, or gradient checks."""
+    plan, forward_only, defined = Plan(), [], backend.defined_names
+    check, is_gradient = checks[0], checks[0] in GRADIENT_CHECKS
     for spec in selection.specs.values():
         is_named = spec.op in selection.named
         if defined is not None and not any(name in defined for name in _function_names(spec)):
@@ -51,11 +53,12 @@ def plan_checks(selection: Selection, check: str, wanted: Sequence[str], defined
                 continue
             near = nearest(spec.op, defined)
             plan.notes.append(f"the file defines no function {spec.op}" + (f"; it has {near}" if near else ""))
-        if check == "grad" and not spec.backward:
+        if is_gradient and not spec.backward:
             forward_only.append(spec.op)
             continue
-        usable = [name for name in spec.dtypes if name in wanted and (check != "grad" or name in dtypes.INEXACT)]
-        plan.units += [Unit(spec, check, dtype) for dtype in usable]
+        known = {*spec.dtypes, *(spec.framework_dtypes if backend.is_framework else ())}
+        usable = [name for name in wanted if name in known and (name in dtypes.INEXACT or not is_gradient)]
+        plan.units += [Unit(spec, each, dtype) for each in checks for dtype in usable]
         if usable and check == "forward" and defined is None and _has_requirements(spec):
             plan.units.append(Unit(spec, "reject", next(name for name in _REJECT_DTYPES if name in usable)))
         if is_named:

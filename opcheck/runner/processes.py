@@ -23,19 +23,14 @@ Entry = Callable[[Channel], None]
 # Elsewhere system libraries do not survive a fork, and a new interpreter is started instead.
 CAN_FORK = sys.platform == "linux"
 _PR_SET_PDEATHSIG = 1
-_BOOTSTRAP = """
-import importlib, importlib.util, socket, sys
-package, module, name, descriptor = sys.argv[1:]
-spec = importlib.util.spec_from_file_location("opcheck", package)
-sys.modules["opcheck"] = importlib.util.module_from_spec(spec)
-spec.loader.exec_module(sys.modules["opcheck"])
-from opcheck.runner.processes import run_child
-run_child(getattr(importlib.import_module(module), name), socket.socket(fileno=int(descriptor)))
-"""
+_BOOTSTRAP = Path(__file__).with_name("bootstrap.py")
 
 
-def start(entry: Entry, output: int | None = None, own_group: bool = False) -> tuple[int, Channel]:
+def start(
+    entry: Entry, output: int | None = None, own_group: bool = False, python: str | None = None
+) -> tuple[int, Channel]:
     """A process that runs `entry` with its end of a channel. `output` replaces its stdout and stderr."""
+    python = python or (None if CAN_FORK else sys.executable)
     ours, theirs = socket.socketpair()
     gc.freeze()  # a collection in the child would copy every page
     sys.stdout.flush()
@@ -45,7 +40,7 @@ def start(entry: Entry, output: int | None = None, own_group: bool = False) -> t
     try:
         pid = os.fork()
         if pid == 0:
-            _become_child(entry, theirs, output, own_group)
+            _become_child(entry, theirs, output, own_group, python)
         if own_group:
             with contextlib.suppress(OSError):
                 os.setpgid(pid, pid)
@@ -55,7 +50,9 @@ def start(entry: Entry, output: int | None = None, own_group: bool = False) -> t
     return pid, Channel(ours)
 
 
-def _become_child(entry: Entry, connection: socket.socket, output: int | None, own_group: bool) -> NoReturn:
+def _become_child(
+    entry: Entry, connection: socket.socket, output: int | None, own_group: bool, python: str | None
+) -> NoReturn:
     try:
         if own_group:
             os.setpgid(0, 0)
@@ -67,13 +64,13 @@ def _become_child(entry: Entry, connection: socket.socket, output: int | None, o
         os.dup2(2 if output is None else output, 1)  # the real stdout may be holding a report
         os.dup2(1, 2)
         descriptor = connection.fileno()
-        if not CAN_FORK:
+        if python:
             os.set_inheritable(descriptor, True)
-            package = str(Path(__file__).parent.parent / "__init__.py")
-            arguments = [package, entry.__module__, entry.__name__, str(descriptor)]
-            os.execv(sys.executable, [sys.executable, "-P", "-c", _BOOTSTRAP, *arguments])
+            os.execv(python, [python, str(_BOOTSTRAP), entry.__module__, entry.__name__, str(descriptor)])
         _disown_descriptors(keep=descriptor)
         run_child(entry, connection)
+    except OSError as error:
+        os.write(2, f"{error.strerror}\n".encode())
     finally:
         os._exit(70)
 

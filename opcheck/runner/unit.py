@@ -4,13 +4,13 @@ import time
 import traceback
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
-from opcheck.backends.outcome import Outcome
-from opcheck.cases.case import Case
+from opcheck.backends.outcome import Ending, Outcome
+from opcheck.cases.case import GRADIENT_CHECKS, Case
 from opcheck.cases.generate import Generator
 from opcheck.cases.invalid import invalid_cases
 from opcheck.cases.support import Support
@@ -24,6 +24,7 @@ from opcheck.results import Result
 from opcheck.runner.kernel import Kernel
 from opcheck.spec.model import Spec
 
+_MISSING = {"grad": "no backward kernel", "grad2": "no second-order backward kernel"}
 _BATCH = 32
 _REPLAYS = 10
 _MOST_UNRESOLVED = 0.5
@@ -65,10 +66,13 @@ def run_unit(unit: Unit, kernel: Kernel, settings: Settings) -> Result:
 
 def _missing(unit: Unit, support: Support) -> str | None:
     if not support.offers(unit.check):
-        return "no gradient kernel" if unit.check == "grad" and support.offers("forward") else "no kernel"
+        return _MISSING.get(unit.check, "no kernel") if support.offers("forward") else "no kernel"
     if unit.check == "reject" and not support.validates:
         return "the kernel is given valid input only"
-    return None if unit.dtype in support.dtypes else "no kernel for this dtype"
+    has_rule = unit.dtype in unit.spec.dtypes or unit.dtype in support.variants
+    if unit.dtype in support.dtypes and (has_rule or (unit.dtype, unit.dtype) in support.promotions):
+        return None
+    return "no kernel for this dtype"
 
 
 class _UnitRun:
@@ -81,7 +85,11 @@ class _UnitRun:
             result,
         )
         self.support = kernel.open(unit.spec)
-        self.reference = Reference(unit.spec)
+        variant = self.support.variants.get(unit.dtype)
+        self.reference = Reference(
+            replace(self.spec, reference=self.spec.conventions[variant]) if variant else self.spec
+        )
+        result.conventions += [variant] if variant else []
         self.causes = Causes(kernel, self.reference, self.support, settings.shrink)
         self.elements = self.attempted = self.unresolved = 0
         self.refusal = ""
@@ -108,7 +116,7 @@ class _UnitRun:
         for case, outcome, history in self._outcomes(iter(cases), again):
             verdict = self._judge(case, outcome)
             self._count(verdict)
-            if verdict.declined is not None and self.support.declines_by_dtype and not self.result.cases:
+            if outcome.ending is Ending.UNSUPPORTED and self.support.declines_by_dtype and not self.result.cases:
                 return
             for fault in verdict.faults:
                 if fault.grade == "fail":
@@ -159,7 +167,7 @@ class _UnitRun:
         generator = Generator(self.spec, self.support, self.unit.check, self.unit.dtype, self.settings.seed)
         for saved in self.unit.saved:
             case = self.support.adapted(self.spec, saved)
-            case = generator.with_upstream(case) if case.check == "grad" else case
+            case = generator.with_upstream(case) if case.check in GRADIENT_CHECKS else case
             form = self.support.form(case.check, case.inplace)
             if lacking := form.lacks(self.spec, case) if form else ["this call form"]:
                 self._count(Verdict(judged=False, declined=f"the kernel does not take {', '.join(lacking)}"))

@@ -86,6 +86,8 @@ class Spec:
     outputs: tuple[Output, ...]
     dtypes: tuple[str, ...]
     reference: Function
+    framework_dtypes: tuple[str, ...] = ()  # checked only where a backend declares its own rule for them
+    conventions: Mapping[str, Function] = field(default_factory=dict)  # other references that a backend may declare
     doc: str = ""
     aliases: tuple[str, ...] = ()
     registry_name: str | None = None

@@ -20,7 +20,17 @@ REQUIRED_KEYS = ("op", "args", "output", "dtypes", "shape", "reference")
 OPTIONAL_KEYS = (
     *("doc", "aliases", "registry_name", "optional", "intermediate", "inplace", "view", "lod", "elementwise"),
     *("inputs", "draw", "let", "requires", "unspecified", "may_refuse", "out_dtype"),
-    *("accuracy", "unjudged", "verify", "backward", "kinks", "singular", "gradient_floor"),
+    *(
+        "framework_dtypes",
+        "conventions",
+        "accuracy",
+        "unjudged",
+        "verify",
+        "backward",
+        "kinks",
+        "singular",
+        "gradient_floor",
+    ),
 )
 # Paddle's own keys say how its kernels are wired. They are accepted so that an entry can be pasted in.
 WIRING_KEYS = ("infer_meta", "kernel", "data_transform", "interfaces", "traits", "invoke", "no_need_buffer")
@@ -97,6 +107,7 @@ class _Parser:
     def spec(self, entry: Node, family: str, find_function: FindFunction) -> Spec:
         keys = self.keys
         inputs = self._inputs()
+        conventions = keys["conventions"].mapping() if "conventions" in keys else {}
         outputs = tuple(self._output(name) for name in self.outputs)
         spec = Spec(
             op=keys["op"].parsed(_name),
@@ -108,6 +119,8 @@ class _Parser:
             outputs=outputs,
             dtypes=_dtypes(keys["dtypes"]),
             reference=find_function(keys["reference"]),
+            framework_dtypes=_dtypes(keys["framework_dtypes"]) if "framework_dtypes" in keys else (),
+            conventions={name: find_function(node) for name, node in conventions.items()},
             doc=" ".join(keys["doc"].text().split()) if "doc" in keys else "",
             aliases=tuple(node.parsed(_name) for node in self._items("aliases")),
             registry_name=keys["registry_name"].parsed(_name) if "registry_name" in keys else None,

@@ -13,4 +13,4 @@
     scale: abs(out) + abs(scale_b) * smallest_normal
   backward: stanh_grad
   # Kernels take 1 - tanh ** 2 from the rounded tanh.
-  gradient_floor: abs(scale_a * scale_b)
+  gradient_floor: order * abs(scale_a) ** order * abs(scale_b)

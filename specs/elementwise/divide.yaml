@@ -4,16 +4,19 @@
   args: (Tensor x, Tensor y, int axis = -1)
   output: Tensor(out)
   dtypes: [float, complex]
+  framework_dtypes: [int]
   elementwise: true
   shape: broadcast(x, y, axis)
   lod: x
   reference: elementwise.divide
+  conventions: {truncating-divide: elementwise.truncating_divide}
   accuracy:
     model: arithmetic
     ulps: 4 if is_complex(x) else 2
   # No standard says what complex division does at the ends of the range, zero and infinity included.
   unjudged: >
-    is_complex(x) and (max(abs(x), abs(y), abs(out)) > largest / 4
+    y == 0 if is_integer(x)
+    else is_complex(x) and (max(abs(x), abs(y), abs(out)) > largest / 4
     or abs(y) < 4 / largest or 0 < abs(x) < 4 / largest)
   inplace: (x -> out)
   backward: divide_grad

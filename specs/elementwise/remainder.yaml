@@ -8,6 +8,7 @@
   shape: broadcast(x, y, axis)
   lod: x
   reference: elementwise.remainder
+  conventions: {c-fmod: elementwise.fmod}
   accuracy: arithmetic
   unjudged: is_integer(x) and y == 0
   inplace: (x -> out)

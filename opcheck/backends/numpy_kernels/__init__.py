@@ -9,6 +9,7 @@ from importlib import import_module
 
 import numpy as np
 
+from opcheck.backends.base import require_cpu
 from opcheck.backends.functions import FunctionBackend
 from opcheck.results import BackendInfo
 
@@ -17,7 +18,8 @@ class NumpyBackend(FunctionBackend):
     validates = True
     keeps_state = False
 
-    def __init__(self) -> None:
+    def __init__(self, device: str) -> None:
+        require_cpu("numpy", device)
         names = [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
         super().__init__(
             {
@@ -27,4 +29,4 @@ class NumpyBackend(FunctionBackend):
                 if inspect.isfunction(function) and function.__module__ == module.__name__
             }
         )
-        self.info = BackendInfo("numpy", np.__version__)
+        self.info = BackendInfo("numpy", np.__version__, location=np.__path__[0])

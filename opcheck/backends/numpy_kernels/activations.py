@@ -23,3 +23,11 @@ def softmax(x: Array, axis: int) -> Array:
 def softmax_grad(out: Array, out_grad: Array, axis: int) -> Array:
     weights, upstream = widened(out), widened(out_grad)
     return like(out, weights * (upstream - np.sum(weights * upstream, axis, keepdims=True)))
+
+
+def stanh_double_grad(
+    x: Array, out_grad: Array, x_grad_grad: Array, scale_a: float, scale_b: float
+) -> tuple[Array, Array]:
+    inner = scale_a * widened(x)
+    tangent = widened(x_grad_grad) * (scale_a * scale_b) / np.cosh(inner) ** 2
+    return like(x, -2 * scale_a * np.tanh(inner) * tangent * widened(out_grad)), like(x, tangent)

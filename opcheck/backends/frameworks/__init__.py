@@ -1,0 +1,1 @@
+"""The bundled frameworks. Each module imports its framework, so only a kernel's process imports these."""

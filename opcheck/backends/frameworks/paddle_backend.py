@@ -1,0 +1,93 @@
+"""PaddlePaddle, through the public API that its users call."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from opcheck import dtypes
+from opcheck.arrays import NUMPY_DTYPES, Array, dtype_name
+from opcheck.backends.frameworks import paddle_bindings
+from opcheck.backends.frameworks.framework import OpBinding, TapeBackend, legacy_axis
+from opcheck.cases.case import Case
+from opcheck.cases.layouts import LAYOUTS, View
+from opcheck.cases.support import FLUSH_SUBNORMALS
+from opcheck.errors import UsageError
+from opcheck.results import BackendInfo
+from opcheck.spec.model import Spec
+
+paddle = paddle_bindings.paddle  # type: ignore[attr-defined]  # imported there, in the order that it needs
+_NO_KERNEL = re.compile(
+    r"\(NotFound\).*(not registered|no kernels which are registered)|Null autograd_meta|doesn't have any grad",
+    re.DOTALL,
+)
+_DETAILS = re.compile(r"\(at [^)]*\)|\[Hint:.*| Selected wrong DataType.*", re.DOTALL)
+
+
+class PaddleBackend(TapeBackend):
+    dtypes = tuple(name for name in dtypes.ALL if name not in ("uint16", "uint32", "uint64"))
+    layouts = tuple(name for name in LAYOUTS if name != "reversed")
+
+    def __init__(self, device: str) -> None:
+        super().__init__()
+        paddle.disable_signal_handler()
+        # Or a kernel that the device lacks would silently run on the CPU.
+        paddle.set_flags({"FLAGS_enable_api_kernel_fallback": False})
+        try:
+            paddle.set_device(re.sub("^cuda", "gpu", device))
+            if device != "cpu":
+                paddle.to_tensor([1.0]).numpy()
+        except Exception as error:
+            raise UsageError(f"--device {device}: Paddle cannot use it: {self.describe(error)}") from None
+        self.info = BackendInfo("paddle", paddle.__version__, device, paddle.__path__[0], paddle.version.commit)
+
+    def survives_fork(self) -> bool:
+        return True  # the idle thread that older releases start is not needed by CPU kernels
+
+    def bind(self, spec: Spec) -> OpBinding:
+        return paddle_bindings.bind(spec)
+
+    def watch(self, tensor: Any) -> None:
+        tensor.stop_gradient = False
+
+    def differentiate(self, outputs: Sequence[Any], seeds: Sequence[Any], leaves: Sequence[Any], record: bool) -> Any:
+        if not outputs or any(output.stop_gradient for output in outputs):
+            raise NotImplementedError("the op has no backward")
+        return paddle.grad(outputs, leaves, seeds, create_graph=record, allow_unused=True)
+
+    def tensor(self, array: Array) -> Any:
+        # Paddle reads uint16 as the bits of bfloat16.
+        return paddle.to_tensor(array.view(np.uint16) if dtype_name(array) == "bfloat16" else array)
+
+    def view(self, storage: Any, view: View) -> Any:
+        return paddle.as_strided(storage, view.shape, view.strides, view.offset * storage.element_size())
+
+    def array(self, tensor: Any) -> Array:
+        array: Array = tensor.numpy()
+        return array.view(NUMPY_DTYPES["bfloat16"]) if tensor.dtype == paddle.bfloat16 else array
+
+    def overlap(self, one: Any, other: Any) -> bool:
+        return 0 not in (*one.shape, *other.shape) and bool(one._is_shared_buffer_with(other))
+
+    def synchronize(self) -> None:
+        if self.info.device != "cpu":
+            paddle.device.synchronize()
+
+    def is_unsupported(self, error: Exception) -> bool:
+        return isinstance(error, NotImplementedError) or bool(_NO_KERNEL.search(str(error)))
+
+    def is_out_of_memory(self, error: Exception) -> bool:
+        return self.info.device != "cpu" and (isinstance(error, MemoryError) or "ResourceExhausted" in str(error))
+
+    def is_device_error(self, error: Exception) -> bool:
+        return self.info.device != "cpu" and "(External)" in str(error)
+
+    def describe(self, error: BaseException) -> str:
+        """Without the C++ traceback, the hint and the source location."""
+        summary = str(error).rpartition("Error Message Summary:")[2].lstrip("\n-")
+        return f"{type(error).__name__}: {_DETAILS.sub('', summary)}"
+
+    def conventions(self, spec: Spec, case: Case) -> tuple[str, ...]:
+        takes_legacy_path = legacy_axis(spec, case) != -1 or spec.op == "minus"
+        return (FLUSH_SUBNORMALS,) if takes_legacy_path else ()

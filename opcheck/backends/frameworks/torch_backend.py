@@ -1,0 +1,154 @@
+"""PyTorch, in eager mode."""
+
+import operator
+import os
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from opcheck.arrays import NUMPY_DTYPES, Array, dtype_name
+from opcheck.backends.frameworks.framework import Function, OpBinding, TapeBackend, promotion_table
+from opcheck.cases.layouts import LAYOUTS, View
+from opcheck.errors import UsageError
+from opcheck.results import BackendInfo
+from opcheck.spec.model import Spec
+
+# Read as torch is imported: a kernel that the device lacks must not silently run on the CPU.
+os.environ.update(PYTORCH_ENABLE_MPS_FALLBACK="0", PYTORCH_ENABLE_XPU_FALLBACK="0")
+
+import torch
+
+_NO_KERNEL = re.compile(r"not implemented for|Unsupported dtype|derivative for .* is not implemented")
+_DEVICE_ERROR = re.compile(r"\b(CUDA|HIP|XPU|NPU|CUBLAS|cuFFT)\b.{0,20}error|device-side assert", re.IGNORECASE)
+
+
+class TorchBackend(TapeBackend):
+    layouts = tuple(name for name in LAYOUTS if name != "reversed")
+
+    def __init__(self, device: str) -> None:
+        super().__init__()
+        try:
+            self._device = torch.device(device)
+            if self._device.type != "cpu":
+                torch.ones(1, device=self._device).cpu()
+        except Exception as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise UsageError(f"--device {device}: torch {torch.__version__} cannot use it: {cause}") from None
+        self.info = BackendInfo("torch", str(torch.__version__), device, torch.__path__[0], torch.version.git_version)
+
+    def bind(self, spec: Spec) -> OpBinding:
+        if spec.op in _BINDINGS:
+            return _BINDINGS[spec.op]
+        # A function of the same name is trusted only where there are no attributes to name differently.
+        function = None if spec.named_arguments else getattr(torch, spec.op, None)
+        return OpBinding(function if callable(function) else None)
+
+    def watch(self, tensor: Any) -> None:
+        tensor.requires_grad_()
+
+    def differentiate(self, outputs: Sequence[Any], seeds: Sequence[Any], leaves: Sequence[Any], record: bool) -> Any:
+        # What depends on no leaf is constant, and adds nothing.
+        pairs = [(output, seed) for output, seed in zip(outputs, seeds, strict=True) if output.requires_grad]
+        if not pairs:
+            return [None] * len(leaves)
+        outputs, seeds = zip(*pairs, strict=True)
+        return torch.autograd.grad(outputs, leaves, seeds, create_graph=record, allow_unused=True)
+
+    def tensor(self, array: Array) -> Any:
+        if dtype_name(array) == "bfloat16":
+            return self.tensor(array.view(np.int16)).view(torch.bfloat16)
+        return torch.from_numpy(array).to(self._device, copy=True)
+
+    def view(self, storage: Any, view: View) -> Any:
+        return storage.as_strided(*view).detach()
+
+    def array(self, tensor: Any) -> Array:
+        if tensor._is_zerotensor():
+            tensor = torch.zeros(tensor.shape, dtype=tensor.dtype)
+        tensor = tensor.detach().cpu().resolve_conj().resolve_neg()
+        is_bfloat16 = tensor.dtype == torch.bfloat16
+        array: Array = (
+            tensor.view(torch.int16).numpy().view(NUMPY_DTYPES["bfloat16"]) if is_bfloat16 else tensor.numpy()
+        )
+        return array
+
+    def overlap(self, one: Any, other: Any) -> bool:
+        if any(tensor._is_zerotensor() or not tensor.numel() for tensor in (one, other)):
+            return False
+        return bool(one.untyped_storage().data_ptr() == other.untyped_storage().data_ptr())
+
+    def synchronize(self) -> None:
+        if self._device.type != "cpu":
+            torch.accelerator.synchronize(self._device)
+
+    def is_unsupported(self, error: Exception) -> bool:
+        return isinstance(error, NotImplementedError) or bool(_NO_KERNEL.search(str(error)))
+
+    def is_out_of_memory(self, error: Exception) -> bool:
+        return isinstance(error, torch.cuda.OutOfMemoryError)
+
+    def is_device_error(self, error: Exception) -> bool:
+        return self._device.type != "cpu" and bool(_DEVICE_ERROR.search(str(error)))
+
+
+def _promote(one: str, other: str) -> str:
+    """torch's own statement of its rule, which its kernels must keep."""
+    second = torch.get_default_dtype() if other == "float" else getattr(torch, other)
+    return str(torch.promote_types(getattr(torch, one), second)).removeprefix("torch.")
+
+
+def _arithmetic(name: str, with_scalar: Function, takes_complex: bool = True) -> OpBinding:
+    table = promotion_table(_promote, true_division=name == "div")
+    return OpBinding(
+        getattr(torch, name),
+        getattr(torch.Tensor, f"{name}_"),
+        with_scalar=with_scalar,
+        scalar_operands=("x", "y"),
+        promotions={pair: to for pair, to in table.items() if takes_complex or "complex" not in to},
+    )
+
+
+def _matmul(x: Any, y: Any, transpose_x: bool = False, transpose_y: bool = False) -> Any:
+    return torch.matmul(x.mT if transpose_x and x.ndim > 1 else x, y.mT if transpose_y and y.ndim > 1 else y)
+
+
+def _fft_c2c(x: Any, axes: list[int], normalization: str, forward: bool) -> Any:
+    return (torch.fft.fftn if forward else torch.fft.ifftn)(x, dim=axes, norm=normalization)
+
+
+def _fft_r2c(x: Any, axes: list[int], normalization: str, forward: bool, onesided: bool) -> Any:
+    if not onesided:
+        return _fft_c2c(x, axes, normalization, forward)
+    return (torch.fft.rfftn if forward else torch.fft.ihfftn)(x, dim=axes, norm=normalization)
+
+
+def _fft_c2r(x: Any, axes: list[int], normalization: str, forward: bool, last_dim_size: int = 0) -> Any:
+    lengths = [-1] * (len(axes) - 1) + [last_dim_size] if last_dim_size else None
+    return (torch.fft.hfftn if forward else torch.fft.irfftn)(x, s=lengths, dim=axes, norm=normalization)
+
+
+_BINDINGS = {
+    "minimum": OpBinding(torch.minimum),
+    "maximum": OpBinding(torch.maximum),
+    "add": _arithmetic("add", operator.add),
+    "subtract": _arithmetic("sub", operator.sub),
+    "multiply": _arithmetic("mul", operator.mul),
+    "divide": _arithmetic("div", operator.truediv),
+    "floor_divide": _arithmetic("floor_divide", operator.floordiv, takes_complex=False),
+    "remainder": _arithmetic("remainder", operator.mod, takes_complex=False),
+    "pow": _arithmetic("pow", operator.pow),
+    "lerp": OpBinding(torch.lerp, torch.Tensor.lerp_, with_scalar=torch.lerp, scalar_operands=("weight",)),
+    "fill": OpBinding(lambda x, value=0: torch.fill(x, value), lambda x, value=0: x.fill_(value)),
+    "fill_diagonal": OpBinding(None, lambda x, value=0, wrap=False: x.fill_diagonal_(value, wrap), ("offset",)),
+    "fill_diagonal_tensor": OpBinding(torch.diagonal_scatter),
+    "matmul": OpBinding(_matmul),
+    "sum": OpBinding(lambda x, axis=(), keepdim=False: torch.sum(x, axis, keepdim)),
+    "softmax": OpBinding(lambda x, axis=-1: torch.softmax(x, axis)),
+    "gather": OpBinding(lambda x, index, axis=0: torch.index_select(x, axis, index)),
+    "topk": OpBinding(lambda x, k=1, axis=-1, **flags: tuple(torch.topk(x, k, axis, **flags))),
+    "fft_c2c": OpBinding(_fft_c2c),
+    "fft_r2c": OpBinding(_fft_r2c),
+    "fft_c2r": OpBinding(_fft_c2r),
+}
