@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+OLD_PADDLES := 2.6.2 3.0.0
 
-.PHONY: demo test test-long lint
+.PHONY: demo test test-long lint bench
 
 demo: $(VENV)/.installed
 	$(BIN)/opcheck run minimum fmin
@@ -10,8 +11,11 @@ demo: $(VENV)/.installed
 test: lint
 	$(BIN)/pytest -n auto
 
-test-long: $(VENV)/.installed-test
-	$(BIN)/pytest -m long
+test-long: $(VENV)/.installed-test $(OLD_PADDLES:%=$(VENV)-paddle-%/.installed)
+	OPCHECK_OLD_PADDLES=$(abspath $(VENV))-paddle- $(BIN)/pytest -m long
+
+bench: $(VENV)/.installed
+	$(BIN)/python benchmarks/main_job.py
 
 lint: $(VENV)/.installed-test
 	$(BIN)/ruff check .
@@ -28,4 +32,9 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 
 $(VENV)/.installed-test: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[test]'
+	touch $@
+
+$(VENV)-paddle-%/.installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet paddlepaddle==$* setuptools 'ml_dtypes<0.7'
 	touch $@

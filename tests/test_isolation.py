@@ -112,7 +112,7 @@ def test_an_intermittent_failure_keeps_its_case(check, tmp_path):
     (finding,) = check(source, "minimum").findings
     assert finding.kind == "nondeterminism"
     assert len(finding.case["inputs"]["x"]["values"]) > 300
-    assert "intermittent" in finding.remarks[0]
+    assert "intermittent" in finding.remarks[-1]
 
 
 def test_a_crash_that_does_not_come_back_is_still_reported(check, tmp_path):

@@ -36,6 +36,7 @@ def suite(write, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "line", "words"),
     [
+        ("  shape: x\n", "  format: 2\n  novel: x\n", 5, "has format 2"),
         ("dtypes:", "dtpyes:", 4, "did you mean 'dtypes'"),
         ("float32", "flaot32", 4, "did you mean 'float32'"),
         ("Tensor x", "Tensr x", 2, "did you mean 'Tensor'"),

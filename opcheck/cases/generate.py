@@ -87,7 +87,7 @@ class Generator:
             self._plant_kinks(case)
         if plan.scalar is not None:
             case = replace(case, inputs=inputs | {chosen: np.asarray(plan.scalar)}, scalars=(chosen,))
-        if plan.other_dtype and len(data) < 2:
+        if (plan.other_dtype and len(data) < 2) or (inplace and not self.support.keeps_dtype_in_place(self.spec, case)):
             return None
         if plan.shared and len(data) > 1:
             if shapes[data[0]] != shapes[data[1]] or any(self.spec.input(key).range for key in data[:2]):

@@ -76,7 +76,7 @@ class Support:
             case = replace(case, inputs=case.inputs | {k: cast(case.inputs[k], dtype) for k in keys}, scalars=())
         result_dtypes = self.result_dtypes(spec, case)
         fits = (
-            spec.inplace is not None
+            self.keeps_dtype_in_place(spec, case)
             and case.check not in GRADIENT_CHECKS
             and (case.check == "reject" or fits_in_place(spec, call_of(spec, case)))
         )
@@ -88,6 +88,11 @@ class Support:
             directions={key: cast(v, dtype_name(case.inputs[key])) for key, v in case.directions.items()},
             after=tuple(self.adapted(spec, earlier) for earlier in case.after),
         )
+
+    def keeps_dtype_in_place(self, spec: Spec, case: Case) -> bool:
+        if spec.inplace is None:
+            return False
+        return self.result_dtypes(spec, case)[spec.outputs[0].name] == dtype_name(case.inputs[spec.inplace])
 
     def compute_dtype(self, spec: Spec, case: Case) -> str:
         """The one dtype to which the data inputs are promoted."""

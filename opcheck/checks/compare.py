@@ -45,6 +45,7 @@ def measured_excess(got: Array, expected: Expected) -> Array:
         error = _distance(got.real, value.real, largest)
         if np.iscomplexobj(got):
             error = np.hypot(error, _distance(got.imag, value.imag, largest))
+            error = np.where(np.isnan(value) & np.isnan(got), 0, error)  # NaN in either part is NaN
             if not expected.componentwise:
                 error = np.where(~np.isfinite(value) & ~np.isfinite(got), 0, error)
     if expected.slack is not None:
@@ -113,7 +114,13 @@ class Mismatch:
             element=self.to_element(index) if self.to_element else None,
             outside=self.fault if self.from_elements else None,
             wrong_numbers=True,
+            near_miss=self._is_near_miss(index),
         )
+
+    def _is_near_miss(self, index: Index) -> bool:
+        got, right = complex(self.got[index]), complex(self.expected.value[index])
+        share = 2.0**-5 if self.expected.dtype in dtypes.HALVES else 2.0**-8
+        return bool(self.ratios[index] < 1000 or 0 < abs(got - right) <= share * abs(right) or (got == right != 0))
 
     def _describe(self, index: Index) -> tuple[str, str]:
         expected, dtype = self.expected, self.expected.dtype

@@ -44,14 +44,16 @@ class ForwardCheck:
         evaluation, spec = self.evaluation, self.evaluation.spec
         if spec.may_refuse and evaluation.call.holds(spec.may_refuse):
             return Verdict(judged=False)
-        first = next(iter(self.expected.values()), None)
-        if first is None or first.dtype in dtypes.INEXACT or not evaluation.is_integer or not np.any(first.open):
+        if not evaluation.is_integer or spec.is_exact:
             return None
-        if spec.is_exact:
-            return None
+        key, first = next(iter(self.expected.items()))
         undefined = np.broadcast_to(first.open, first.value.shape)
-        retry = without_elements(spec, evaluation.case, undefined) if spec.elementwise else None
-        return Verdict(judged=False, retry=retry)
+        if undefined.any():
+            retry = without_elements(spec, evaluation.case, undefined) if spec.elementwise else None
+            return Verdict(judged=False, retry=retry)
+        # An operand may be refused for what it holds although the other is empty.
+        rule = spec.output(key).unjudged
+        return Verdict(judged=False) if rule and np.any(evaluation.value_of(rule, key)) else None
 
     def judge_outputs(self, outputs: dict[str, Array]) -> Verdict:
         evaluation, verdict = self.evaluation, Verdict()

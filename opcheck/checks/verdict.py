@@ -19,6 +19,7 @@ class Fault:
     element: tuple[int, ...] | None = None
     outside: Callable[[Array], "Fault | None"] | None = None
     wrong_numbers: bool = False
+    near_miss: bool = False  # precision was lost, and the leading digits are right
 
     @property
     def family(self) -> str:

@@ -60,7 +60,7 @@ checking = _together(
         "--backend",
         metavar="NAME|FILE.py",
         default="numpy",
-        help="numpy (default), paddle, paddle-composite, torch, jax, onnxruntime, a plugin, or a kernel file.",
+        help="numpy (default), paddle, paddle-composite, torch, jax, onnxruntime, a plugin or a file.",
     ),
     click.option("--device", metavar="DEVICE", default="cpu", help="As the framework names it, such as cuda:1."),
     click.option("--python", metavar="PATH", help="Run the kernels in this interpreter."),

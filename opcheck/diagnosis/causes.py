@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from opcheck.arrays import Array
-from opcheck.cases.case import Case, call_of
+from opcheck.arrays import Array, dtype_name, number_text
+from opcheck.cases.case import Case, call_of, elements
 from opcheck.cases.edits import without_elements
 from opcheck.cases.files import case_to_json
 from opcheck.cases.support import Support
@@ -19,6 +19,7 @@ from opcheck.results import Finding
 MOST_FINDINGS = 5
 _MOST_DIAGNOSES = 12
 _CONFIRMATIONS = 4
+_READABLE_SIZE = 12
 _SHRINK_CALLS, _SHRINK_SECONDS = 400, 20.0
 _PROBE_CALLS, _PROBE_SECONDS = 60, 10.0
 _HISTORY_CALLS, _HISTORY_SECONDS = 24, 10.0
@@ -60,10 +61,18 @@ class Causes:
                 condition=str(cause.condition or "") or None,
                 predicate=[test.to_json() for test in (cause.condition or Condition()).tests],
                 subjects=sorted(filter(None, cause.subjects)),
-                remarks=cause.remarks,
+                remarks=[*self._operands_at_fault(cause), *cause.remarks],
             )
             for cause in sorted(self._causes, key=lambda cause: cause.fault.grade)
         ]
+
+    def _operands_at_fault(self, cause: Cause) -> list[str]:
+        """For a case too long to read, the values at the element that is wrong."""
+        if cause.fault.element is None or max(array.size for array in cause.case.inputs.values()) <= _READABLE_SIZE:
+            return []
+        there = elements(self._spec, cause.case)
+        values = (f"{key} = {number_text(v[cause.fault.element], dtype_name(v))}" for key, v in there.items())
+        return [f"at that element {', '.join(values)}"]
 
     def _covered(self, case: Case, causes: Sequence[Cause]) -> Array:
         covered = np.zeros((), bool)
@@ -169,7 +178,7 @@ class Causes:
             if old.condition is None or new.condition is None:
                 if related and old.condition is new.condition:
                     return
-            elif (wider := old.condition.widened(new.condition)) and (
+            elif (wider := old.condition.widened(new.condition, old.fault.near_miss and new.fault.near_miss)) and (
                 related or (wider.tests and new.fault.wrong_numbers)
             ):
                 old.condition, old.subjects = wider, old.subjects | new.subjects

@@ -1,4 +1,4 @@
-"""What triggers a fault: a conjunction of tests from a small closed vocabulary. docs/findings.md lists them."""
+"""What triggers a fault: a conjunction of tests from a small closed vocabulary. docs/failures.md lists them."""
 
 import math
 from collections.abc import Callable
@@ -46,6 +46,15 @@ _VALUE_TESTS: dict[str, tuple[Callable[[Array, Any], Any], str]] = {
     "repeated": (lambda x, _: ties(x), "{name} stands more than once"),
 }
 
+# Of an elementwise op's two operands at the failing element.
+_PAIR_TESTS: dict[str, tuple[Callable[[Array, Array, Any], Any], str]] = {
+    "tie": (lambda x, y, _: x == y, "{0} == {1}"),
+    "quotient-above": (lambda x, y, power: size_of(x) > size_of(y) * _power(power), "|{0} / {1}| > 2**{value}"),
+    "quotient-below": (lambda x, y, power: size_of(x) < size_of(y) * _power(power), "|{0} / {1}| < 2**{value}"),
+    "product-above": (lambda x, y, power: size_of(x) * size_of(y) > _power(power), "|{0} * {1}| > 2**{value}"),
+    "product-below": (lambda x, y, power: size_of(x) * size_of(y) < _power(power), "|{0} * {1}| < 2**{value}"),
+}
+
 _TENSOR_TESTS: dict[str, tuple[Callable[[Case, str, Any], bool], str]] = {
     "0-d": (lambda case, key, _: case.inputs[key].ndim == 0, "{name} is 0-d"),
     "tall": (lambda case, key, _: _aspect(case.inputs[key]) > 0, "{name} has more rows than columns"),
@@ -91,6 +100,10 @@ _CALL_TESTS: dict[str, tuple[Callable[[Spec, Case, Any], bool], str]] = {
 _WIDER: dict[str, Callable[[Any, Any], Any]] = {
     "above": min,
     "below": max,
+    "quotient-above": min,
+    "quotient-below": max,
+    "product-above": min,
+    "product-below": max,
     "rank": min,
     "size": min,
     "small": max,
@@ -98,6 +111,7 @@ _WIDER: dict[str, Callable[[Any, Any], Any]] = {
     "layout": lambda one, other: one if one == other else None,
     "attr-is": lambda one, other: tuple(dict.fromkeys(one + other)),
 }
+_AMOUNTS = {*_WIDER, "fraction", "negative", "positive"} - {"layout", "attr-is", "rank"}
 
 
 def same_value(one: Any, other: Any) -> bool:
@@ -142,9 +156,11 @@ class Test:
     def holds(self, spec: Spec, case: Case) -> Any:
         """A bool, or for an elementwise op's value test one for each element of the output."""
         keys = [key for key in case.inputs if base_name(key) in self.subjects]
-        if self.name == "tie":
-            first, second = (elements(spec, case)[key] for key in self.subjects)
-            return np.asarray(first == second)
+        if self.name in _PAIR_TESTS:
+            if len(keys) < 2:
+                return False
+            first, second = (plain(elements(spec, case)[key]) for key in self.subjects)
+            return np.asarray(_PAIR_TESTS[self.name][0](first, second, self.value))
         if self.name in _VALUE_TESTS:
             test = _VALUE_TESTS[self.name][0]
             if self.anywhere:
@@ -162,8 +178,8 @@ class Test:
 
     def __str__(self) -> str:
         name = " or ".join(self.subjects)
-        if self.name == "tie":
-            return " == ".join(self.subjects)
+        if self.name in _PAIR_TESTS:
+            return _PAIR_TESTS[self.name][1].format(*self.subjects, value=self.value)
         if self.name == "layout":
             return f"{name} is not contiguous" if self.value is None else f"{name} has the {self.value} layout"
         size = " or ".join(f"|{subject}|" for subject in self.subjects)
@@ -176,13 +192,14 @@ class Test:
     @property
     def signature(self) -> tuple[str, ...]:
         """What stays the same when one cause is seen in another operand or at another threshold."""
-        about = self.subjects if self.name in _ATTR_TESTS or self.name == "tie" else ()
+        about = self.subjects if self.name in _ATTR_TESTS or self.name in _PAIR_TESTS else ()
         return (self.name, str(self.anywhere), "" if self.name in _WIDER else str(self.value), *about)
 
     def joined(self, other: "Test") -> "Test":
         """A test that holds where either of two with one signature does."""
         value = _WIDER[self.name](self.value, other.value) if self.name in _WIDER else self.value
-        return replace(self, subjects=tuple(sorted({*self.subjects, *other.subjects})), value=value)
+        subjects = self.subjects if self.subjects == other.subjects else sorted({*self.subjects, *other.subjects})
+        return replace(self, subjects=tuple(subjects), value=value)
 
     def to_json(self) -> dict[str, Any]:
         value = list(map(number_to_json, self.value)) if isinstance(self.value, tuple) else number_to_json(self.value)
@@ -206,11 +223,15 @@ class Condition:
                 return np.zeros((), bool)
         return np.asarray(mask)
 
-    def widened(self, other: "Condition") -> "Condition | None":
-        """One condition for both, if they differ only in thresholds and in which operand they are about."""
+    def widened(self, other: "Condition", near_misses: bool = False) -> "Condition | None":
+        """One condition for both, if they differ only in thresholds and in which operand they are about.
+
+        Lost precision shows by the luck of rounding, so between near misses no test of amounts tells causes apart.
+        """
         ours, theirs = self._essentials(), other._essentials()
-        if ours.keys() != theirs.keys():
+        if any(not near_misses or name not in _AMOUNTS for name, *_ in ours.keys() ^ theirs.keys()):
             return None
+        ours = {signature: own for signature, own in ours.items() if signature in theirs}
         tests = [test for test in self.tests if test in other.tests and test.signature not in ours]
         for signature, own in ours.items():
             if len(own) == len(theirs[signature]):

@@ -68,6 +68,8 @@ class Probes:
         subjects = {test.subjects for test in tests}
         if any(test.name in ("above", "below", "nan", "infinite") for test in tests):
             tests = [test for test in tests if test.name != "fraction"]
+        if joint := self._joint_magnitude(keys, tests):
+            return [joint]
         if any(test.name == "fraction" for test in tests):
             # Lost precision shows in whichever operand has the digits.
             return [replace(test, subjects=data) if test.name == "fraction" else test for test in tests]
@@ -77,6 +79,32 @@ class Probes:
             if first.shape == second.shape and first.dtype == second.dtype and self._fails(swapped):
                 return [replace(test, subjects=data) for test in tests]
         return tests
+
+    def _joint_magnitude(self, keys: list[str], tests: list[Test]) -> Test | None:
+        """Where both operands can be scaled without ending the fault, it is their quotient or product that counts."""
+        spec, case, names = self.spec, self.case, {test.name for test in tests}
+        if not (spec.elementwise and len(keys) == 2 and self.fault.element is not None):
+            return None
+        if not names & {"above", "below"} or not names <= {"above", "below", "negative", "positive"}:
+            return None
+        if any(dtype_name(case.inputs[key]) not in dtypes.INEXACT for key in keys):
+            return None
+        sizes = [abs(complex(elements(spec, case)[key][self.fault.element])) for key in keys]
+        for name, sign in (("quotient", -1), ("product", 1)):
+            verdicts = []
+            for factor in (2.0**-6, 2.0**6):
+                scaled = {
+                    key: cast(plain(case.inputs[key]) * by, dtype_name(case.inputs[key]))
+                    for key, by in zip(keys, (factor, factor**-sign), strict=True)
+                }
+                if all(np.isfinite(array).all() and array.all() for array in scaled.values()):
+                    verdicts.append(self._fails(self._with(**scaled)))
+            if verdicts and all(verdicts) and all(0 < size < math.inf for size in sizes):
+                exponent = math.log2(sizes[0]) + sign * math.log2(sizes[1])
+                if exponent > 0:
+                    return Test(f"{name}-above", tuple(keys), math.ceil(exponent) - 1)
+                return Test(f"{name}-below", tuple(keys), math.floor(exponent) + 1)
+        return None
 
     def _classes(self, key: str, value: Any) -> Iterator[tuple[str, Any]]:
         array = np.asarray(value)

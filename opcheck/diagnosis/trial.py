@@ -84,7 +84,11 @@ class Trial:
             hasty *= _HANG_FACTOR / 2
         limit = min(math.inf if patient else hasty, kernel.timeout + kernel.slowest)
         verdict = judge(self.reference, self.support, case, kernel.call(case, limit))
-        self._was_judged = verdict.judged and not any(fault.kind in STOPPING for fault in verdict.faults)
+        # Another fault may stand in the way, or the target's may have grown past its grade.
+        hidden = any(
+            f.kind in STOPPING or (f.family == self.target.family and f.grade == "fail") for f in verdict.faults
+        )
+        self._was_judged = verdict.judged and not hidden
         return [f for f in verdict.faults if f.family == self.target.family and f.grade == self.target.grade]
 
     def fault(self, case: Case, fresh: bool = False, patient: bool = False) -> Fault | None:

@@ -16,9 +16,10 @@ from opcheck.spec.signature import parse_args, parse_outputs, parse_value
 from opcheck.spec.value_functions import DTYPE_FUNCTIONS, FORMAT_FUNCTIONS, FORMAT_NAMES, VALUE_FUNCTIONS
 from opcheck.spec.yaml_nodes import Node
 
+FORMAT = "1"
 REQUIRED_KEYS = ("op", "args", "output", "dtypes", "shape", "reference")
 OPTIONAL_KEYS = (
-    *("doc", "aliases", "registry_name", "optional", "intermediate", "inplace", "view", "lod", "elementwise"),
+    *("format", "doc", "aliases", "registry_name", "optional", "intermediate", "inplace", "view", "lod", "elementwise"),
     *("inputs", "draw", "let", "requires", "unspecified", "may_refuse", "out_dtype"),
     *(
         "framework_dtypes",
@@ -48,6 +49,8 @@ FindFunction = Callable[[Node], Function]
 
 
 def parse_spec(entry: Node, family: str, find_function: FindFunction) -> Spec:
+    if (version := entry.mapping().get("format")) and version.text() != FORMAT:
+        raise version.error(f"the spec has format {version.text()}, and this opcheck reads format {FORMAT}")
     keys = entry.mapping("key", (*REQUIRED_KEYS, *OPTIONAL_KEYS, *WIRING_KEYS))
     if missing := [key for key in REQUIRED_KEYS if key not in keys]:
         raise entry.error(f"the spec lacks {', '.join(f'`{key}`' for key in missing)}")

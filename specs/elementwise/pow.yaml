@@ -16,6 +16,7 @@
   unjudged: >
     y < 0 if is_integer(x)
     else (x == 0 or not isfinite(x) or not isfinite(y) or not abs(out) < largest
+          or abs(x) > largest / 4
           or eps * abs(y) * (1 + abs(log(x))) > 2 ** -8) if is_complex(x)
     else x == -inf and y == 0.5
   inplace: (x -> out)

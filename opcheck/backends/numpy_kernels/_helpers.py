@@ -34,6 +34,13 @@ def unbroadcast(gradient: Any, operand: Array, original: Array | None = None) ->
     return like(operand, total).reshape(operand.shape if original is None else original.shape)
 
 
+def power(base: Array, exponent: Array) -> Any:
+    """np.power takes a complex number to a negative whole power by inverting a product, which can overflow to NaN."""
+    if base.dtype.kind != "c":
+        return np.power(base, exponent)
+    return np.where(base == 0, np.power(base, exponent), np.exp(exponent * np.log(base)))
+
+
 def stored(x: Array, result: Any) -> Array:
     """The in-place form of a result."""
     if np.shape(result) != x.shape:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from opcheck.arrays import Array
-from opcheck.backends.numpy_kernels._helpers import like, placed, unbroadcast, widened
+from opcheck.backends.numpy_kernels._helpers import like, placed, power, unbroadcast, widened
 
 Three = tuple[Array, Array, Array]
 
@@ -59,11 +59,11 @@ def divide_double_grad(x: Array, y: Array, out_grad: Array, x_grad_grad: Array, 
 
 def pow_double_grad(x: Array, y: Array, out_grad: Array, x_grad_grad: Array, y_grad_grad: Array, axis: int) -> Three:
     at = _Binary(x, y, out_grad, x_grad_grad, y_grad_grad, axis)
-    power, lower, lowest = (np.power(at.x, at.y - drop) for drop in (0, 1, 2))
+    value, lower, lowest = (power(at.x, at.y - drop) for drop in (0, 1, 2))
     log = np.log(np.where(at.x == 0, 1, at.x))  # at zero, every term that has the logarithm vanishes
     mixed = lower * (1 + at.y * log)
     by_x = np.where(at.y * (at.y - 1) == 0, 0, at.y * (at.y - 1) * lowest) * at.dx + mixed * at.dy
-    return at.gradients(at.y * lower * at.dx + power * log * at.dy, by_x, mixed * at.dx + power * log * log * at.dy)
+    return at.gradients(at.y * lower * at.dx + value * log * at.dy, by_x, mixed * at.dx + value * log * log * at.dy)
 
 
 def scale_double_grad(
