@@ -54,6 +54,7 @@ WRONG = {
     "the output overwritten": ("softmax", "float32", "(out, out_grad): out[...] = right_softmax_grad(out, out_grad); return out", "mutation"),
     "upstream's strides ignored": ("minus", "float32", "(out_grad): g = out_grad.ravel('K').reshape(out_grad.shape); return g, -g", "value"),
     "a wider dtype": ("stanh", "float32", "(x, out_grad): return right_stanh_grad(x, out_grad).astype(float)", "dtype"),
+    "a required attribute ignored": ("fft_c2c", "complex64", "(out_grad, axes, forward): return (np.fft.ifftn if forward else np.fft.fftn)(out_grad, axes=axes, norm='ortho')", "value"),
     "the inverse for the adjoint": ("fft_c2c", "complex64", "(out_grad, axes, normalization, forward): return (np.fft.ifftn if forward else np.fft.fftn)(out_grad, axes=axes, norm=normalization)", "value"),
 }  # fmt: skip
 

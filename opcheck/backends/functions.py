@@ -44,6 +44,9 @@ class FunctionBackend(Backend):
             # An optional input is varied if the forward kernel takes it: the backward one may not need it.
             optional = {tensor.name for tensor in spec.inputs if tensor.optional}
             backward = [form and Form(first_pass.arguments & (form.arguments | optional)) for form in backward]
+        # An attribute without a default has no value to stay at.
+        required = {attr.name for attr in spec.attrs if attr.required}
+        backward = [form and Form(form.arguments | required) for form in backward]
         return Support(forward, inplace, backward[0], backward[1], validates=self.validates)
 
     def _bind(self, spec: Spec, suffix: str) -> Binding | None:

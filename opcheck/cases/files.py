@@ -122,7 +122,7 @@ def case_from_json(data: Any, find_spec: Callable[[str], Spec], folder: Path) ->
     """Raises ValueError with the cause."""
     if not isinstance(data, dict):
         raise ValueError("a case file holds one JSON object")
-    if (version := data.get("format", FORMAT)) != FORMAT:
+    if (version := data.get("format", FORMAT)) not in (FORMAT, str(FORMAT)):
         raise ValueError(f"it has case format {version!r}, and this opcheck reads format {FORMAT}")
     if "results" in data:
         raise ValueError("it is a report, not a case; replay a finding's case file")

@@ -29,7 +29,7 @@ from opcheck.spec.value_functions import VALUE_FUNCTIONS
 FEWEST_CASES = {"forward": 100, "grad": 40, "grad2": 40}
 _MOST_ELEMENTS = 200_000
 _ATTEMPTS = 20
-_CALLS_PER_STYLE = 3
+_CALLS_PER_STYLE = 2
 
 Drawn = tuple[dict[str, Shape], dict[str, Any]]
 

@@ -84,8 +84,9 @@ class Strata:
         plans = {name: list(make()) for name, make in makers.items()}
         if self.support.few_shapes:
             plans = {name: [self._padded(plan) for plan in stratum] for name, stratum in plans.items()}
-            for name in ("shapes", "broadcasting", "long axes"):
-                plans[name] = plans[name][::2]
+            # A gradient is compiled for each Python number, too.
+            for name in ("shapes", "broadcasting", "long axes", *["call forms"] * self.gradient):
+                plans[name] = plans[name][::3]
         return plans
 
     def _padded(self, plan: Plan) -> Plan:

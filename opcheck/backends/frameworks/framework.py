@@ -67,6 +67,8 @@ class FrameworkBackend(Backend):
 
     def support(self, spec: Spec) -> Support:
         binding = self._bindings[spec.op] = self.bind(spec)
+        if any(attr.required and attr.name in binding.lacks for attr in spec.attrs):
+            return Support()
         form = Form.complete(spec).without(*binding.lacks)
         plain = form.without(spec.axis_attr)
         forward = (form if binding.with_axis else plain) if binding.function else None

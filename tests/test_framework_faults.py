@@ -1,0 +1,113 @@
+"""On real frameworks, their known faults are found and their look-alikes pass."""
+
+import os
+from pathlib import Path
+
+import pytest
+from known_faults import FAULTS, NOT_FAULTS
+
+from opcheck.backends.choice import BackendChoice
+from opcheck.cases.files import case_from_json
+from opcheck.diagnosis import conditions
+from opcheck.runner.kernel import Kernel
+from opcheck.runner.unit import Settings, Unit, run_unit
+from opcheck.spec.catalogue import Catalogue
+
+TIMEOUT = 2
+
+
+@pytest.fixture(scope="module")
+def kernel_for():
+    """One loaded framework serves all of its tests."""
+    kernels = {}
+
+    def get(backend, release=None):
+        if (backend, release) not in kernels:
+            python = release and f"{os.environ['OPCHECK_OLD_PADDLES']}{release}/bin/python"
+            kernels[backend, release] = Kernel(BackendChoice(backend, python=python), TIMEOUT)
+            assert release in (None, kernels[backend, release].loaded.info.version)
+        return kernels[backend, release]
+
+    yield get
+    for kernel in kernels.values():
+        kernel.close()
+
+
+def result_of(kernel, spec, check, dtype, saved=(), seed=0):
+    result = run_unit(Unit(spec, check, dtype, saved), kernel, Settings(seed, timeout=TIMEOUT))
+    assert result.error is None, result.error
+    return result
+
+
+def explains(finding, spec, case):
+    def stored(test):
+        value = test["value"]
+        if test["test"] == "attr-is":
+            value = tuple(value)
+        return conditions.Test(test["test"], tuple(test["of"]), value, test["anywhere"])
+
+    return conditions.Condition(tuple(map(stored, finding.predicate))).holds(spec, case).any()
+
+
+def marked(known, *more, long=False):
+    name = "-".join(map(str, (known.backend, known.release or "pinned", known.name, *more)))
+    return pytest.param(known, *more, id=name, marks=[pytest.mark.long] if long or known.release else [])
+
+
+@pytest.mark.parametrize(("fault", "seed"), [marked(f, seed, long=seed > 0) for seed in range(5) for f in FAULTS])
+def test_a_known_fault_is_found_from_generated_inputs(kernel_for, fault, seed):
+    kernel = kernel_for(fault.backend, fault.release)
+    spec, witness = case_from_json(fault.case, Catalogue().get, Path())
+    assert result_of(kernel, spec, fault.check, fault.dtype, (witness,)).status == "fail"
+    findings = result_of(kernel, spec, fault.check, fault.dtype, seed=seed).findings
+    alike = [finding for finding in findings if finding.kind in fault.kinds and finding.grade == "fail"]
+    assert any(explains(finding, spec, witness) for finding in alike), [(f.message, f.condition) for f in findings]
+
+
+@pytest.mark.parametrize("known", map(marked, NOT_FAULTS))
+def test_a_look_alike_passes(kernel_for, known):
+    spec, case = case_from_json(known.case, Catalogue().get, Path())
+    result = result_of(kernel_for(known.backend, known.release), spec, known.check, known.dtype, (case,))
+    assert (result.status, result.findings) == ("pass", [])
+
+
+@pytest.mark.parametrize("op", ["minimum", "maximum"])
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_paddles_extremes_are_right_but_for_the_gradient_at_an_axis(kernel_for, op, dtype):
+    spec = Catalogue().get(op)
+    assert result_of(kernel_for("paddle"), spec, "forward", dtype).status == "pass"
+    findings = result_of(kernel_for("paddle"), spec, "grad", dtype).findings
+    assert findings
+    assert all(finding.case["attrs"].get("axis", -1) != -1 for finding in findings)
+
+
+@pytest.mark.parametrize(
+    ("backend", "op", "check", "dtype"),
+    [
+        ("paddle-composite", "minimum", "grad", "float32"),
+        ("paddle", "stanh", "grad", "float32"),
+        ("torch", "softmax", "forward", "bfloat16"),
+        ("torch", "softmax", "grad2", "float32"),
+        ("torch", "multiply", "grad2", "complex64"),
+        ("torch", "matmul", "grad2", "float64"),
+        ("torch", "topk", "grad", "float32"),
+        ("torch", "multiply", "forward", "int32"),
+        ("jax", "multiply", "grad2", "complex128"),
+        ("jax", "minimum", "grad", "float32"),
+        ("onnxruntime", "remainder", "forward", "float32"),
+        ("onnxruntime", "topk", "forward", "float32"),
+        ("onnxruntime", "gather", "reject", "float32"),
+    ],
+)
+def test_right_kernels_of_frameworks_pass(kernel_for, backend, op, check, dtype):
+    result = result_of(kernel_for(backend), Catalogue().get(op), check, dtype)
+    assert (result.status, result.findings) == ("pass", [])
+    assert result.cases > 10
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("check", ["forward", "grad"])
+def test_minus_in_the_last_release_that_has_it(kernel_for, check):
+    result = result_of(kernel_for("paddle", "2.6.2"), Catalogue().get("minus"), check, "float32")
+    assert result.cases > 50
+    assert [finding for finding in result.findings if finding.condition != "a tensor is empty"] == []
