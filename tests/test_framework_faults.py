@@ -84,7 +84,7 @@ def test_paddles_extremes_are_right_but_for_the_gradient_at_an_axis(kernel_for, 
 @pytest.mark.parametrize(
     ("backend", "op", "check", "dtype"),
     [
-        ("paddle-composite", "minimum", "grad", "float32"),
+        ("paddle-composite", "fmin", "grad", "float32"),
         ("paddle", "stanh", "grad", "float32"),
         ("torch", "softmax", "forward", "bfloat16"),
         ("torch", "softmax", "grad2", "float32"),
@@ -103,6 +103,11 @@ def test_right_kernels_of_frameworks_pass(kernel_for, backend, op, check, dtype)
     result = result_of(kernel_for(backend), Catalogue().get(op), check, dtype)
     assert (result.status, result.findings) == ("pass", [])
     assert result.cases > 10
+
+
+def test_paddles_composite_gradient_is_judged_like_a_kernel(kernel_for):
+    result = result_of(kernel_for("paddle-composite"), Catalogue().get("minimum"), "grad", "float32")
+    assert ("shape", "x or y is 0-d") in [(finding.kind, finding.condition) for finding in result.findings]
 
 
 @pytest.mark.long

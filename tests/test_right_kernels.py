@@ -1,5 +1,7 @@
 """Unusual kernels that are right, and must pass."""
 
+import json
+
 import pytest
 from conftest import ROOT, check_backend
 from test_wrong_gradients import HELPERS
@@ -102,3 +104,24 @@ def test_the_example_gradient_is_really_judged(write):
     source = (ROOT / "examples/custom_op/kernels.py").read_text().replace("upstream * normed", "upstream * _wide(x)")
     result = check_backend(write("k.py", source), "my_rms_norm", "grad", specs=[ROOT / "examples/custom_op"])
     assert [finding.subjects for finding in result.findings] == [["weight_grad"]]
+
+
+# Right answers that a numerical oracle is prone to reject.
+HARD_FOR_THE_ORACLE = {
+    "a reference that swallows a small step": ("lerp", "grad", "bfloat16", {"x": [7e7], "y": [2], "weight": [1]}, {}),
+    "three values within a step": ("topk", "grad", "float64", {"x": [1 + 2**-51, 1 + 2**-50, 1]}, {"k": 2}),
+    "a pole under the noise": ("pow", "grad", "complex64", {"x": [-5e-9], "y": [2e-16]}, {}),
+    "a power of a negative base": ("pow", "grad", "float32", {"x": [-0.5], "y": [2.0**44]}, {}),
+    "the inner difference's bias": ("divide", "grad2", "float64", {"x": [-0.1], "y": [-0.08]}, {}),
+    "a finite part that cancels": ("sum", "forward", "complex64", {"x": ["(inf+4.877j)", "1e-3j", "-4.8j"]}, {}),
+    "a reciprocal of a huge power": ("pow", "forward", "complex64", {"x": ["-24j"], "y": [-32]}, {}),
+}
+
+
+@pytest.mark.parametrize("name", HARD_FOR_THE_ORACLE)
+def test_numpy_passes_a_case_that_is_hard_to_judge(cli, write, name):
+    op, check, dtype, values, attrs = HARD_FOR_THE_ORACLE[name]
+    inputs = {key: {"dtype": dtype, "shape": [len(each)], "values": each} for key, each in values.items()}
+    path = write("case.json", json.dumps({"op": op, "check": check, "attrs": attrs, "inputs": inputs}))
+    run = cli("replay", path, "--json", "-")
+    assert (run.code, run.findings) == (0, [])

@@ -12,7 +12,7 @@ from opcheck.cases.files import case_to_json
 from opcheck.cases.support import Support
 from opcheck.checks.verdict import Fault
 from opcheck.diagnosis.conditions import Condition
-from opcheck.diagnosis.trial import Caller, Trial
+from opcheck.diagnosis.trial import STOPPING, Caller, Trial
 from opcheck.oracle.evaluation import Reference
 from opcheck.results import Finding
 
@@ -142,7 +142,7 @@ class Causes:
             return Cause(case, fault, subjects, Condition())
         if not all(self._repeats(trial, small, patient=True)):
             return Cause(case, fault, subjects, None, ["no smaller case failed reliably, so this is the original"])
-        if fault.wrong_numbers:
+        if fault.kind not in STOPPING:
             subjects |= {other.subject for other in trial.faults(small)}
         trial.allow(_PROBE_CALLS, _PROBE_SECONDS)
         condition = Condition() if case.check == "reject" else Probes(trial, small, small_fault).condition()

@@ -26,6 +26,8 @@ class GeneralGradients(GradientOracle):
         return (
             all(np.isfinite(evaluation.inputs[key]).all() for key in self.case.differentiable)
             and not any(np.any(self.forward[key].open) for key in self.upstream)
+            # At a tie the gradient jumps, so there is no second one.
+            and not any(self._crowded(key, most=1).any() for key in self.directions)
             and all((abs(evaluation.outputs[k]) <= evaluation.format_of(k).largest).all() for k in self.upstream)
         )
 
@@ -105,14 +107,16 @@ class GeneralGradients(GradientOracle):
         rounding = form.eps * scale + accumulator_eps(form) * partials.norm1
         return np.asarray(partials.uncertainty + allowance(form) * rounding + form.smallest_normal)
 
-    def _crowded(self, key: str) -> Array:
+    def _crowded(self, key: str, most: int = 2) -> Array:
         """Ties of three or more: their middle places lie outside every one-sided interval."""
         flat = self.evaluation.inputs[key].ravel()
         if not any("ties" in kink.functions for kink in self.spec.kinks):
             return np.zeros(flat.size, bool)
         # Values closer than the step are as good as tied.
         ordered, reach = np.sort(flat), 4 * self.steps.at(1, abs(flat), self.format_for(key))
-        return np.asarray(np.searchsorted(ordered, flat + reach, "right") - np.searchsorted(ordered, flat - reach) > 2)
+        return np.asarray(
+            np.searchsorted(ordered, flat + reach, "right") - np.searchsorted(ordered, flat - reach) > most
+        )
 
     def _partials(self, key: str, chosen: Array, changed: Mapping[str, Array], thorough: bool) -> Partials:
         base, form = changed.get(key, self.evaluation.inputs[key]), self.format_for(key)

@@ -15,4 +15,4 @@
   backward: remainder_grad
   # Past this quotient the jumps lie closer together than any step of a numerical derivative;
   # a quotient that underflows is within an ulp of the jump at zero.
-  singular: abs(x / y) > 2 ** 20 or abs(x / y) < smallest_normal
+  singular: abs(x / y) > 2 ** (20 if order == 1 else 10) or abs(x / y) < smallest_normal

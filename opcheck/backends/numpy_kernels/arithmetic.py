@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from opcheck.arrays import Array
-from opcheck.backends.numpy_kernels._helpers import like, placed, power, stored, unbroadcast, widened
+from opcheck.backends.numpy_kernels._helpers import like, lowered_power, placed, power, stored, unbroadcast, widened
 
 Pair = tuple[Array, Array]
 
@@ -112,7 +112,7 @@ def pow_(x: Array, y: Array, axis: int) -> Array:
 def pow_grad(x: Array, y: Array, out_grad: Array, axis: int) -> Pair:
     a, b = placed(x, y, axis)
     base, exponent, upstream = widened(a), widened(b), widened(out_grad)
-    x_slope = np.where(exponent == 0, 0, exponent * power(base, exponent - 1))
+    x_slope = np.where(exponent == 0, 0, exponent * lowered_power(base, exponent, 1))
     y_slope = np.where(base == 0, 0, power(base, exponent) * np.log(base))
     return unbroadcast(upstream * x_slope.conj(), a, x), unbroadcast(upstream * y_slope.conj(), b, y)
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from opcheck.arrays import Array
-from opcheck.backends.numpy_kernels._helpers import like, placed, power, unbroadcast, widened
+from opcheck.backends.numpy_kernels._helpers import like, lowered_power, placed, unbroadcast, widened
 
 Three = tuple[Array, Array, Array]
 
@@ -59,7 +59,7 @@ def divide_double_grad(x: Array, y: Array, out_grad: Array, x_grad_grad: Array, 
 
 def pow_double_grad(x: Array, y: Array, out_grad: Array, x_grad_grad: Array, y_grad_grad: Array, axis: int) -> Three:
     at = _Binary(x, y, out_grad, x_grad_grad, y_grad_grad, axis)
-    value, lower, lowest = (power(at.x, at.y - drop) for drop in (0, 1, 2))
+    value, lower, lowest = (lowered_power(at.x, at.y, drop) for drop in (0, 1, 2))
     log = np.log(np.where(at.x == 0, 1, at.x))  # at zero, every term that has the logarithm vanishes
     mixed = lower * (1 + at.y * log)
     by_x = np.where(at.y * (at.y - 1) == 0, 0, at.y * (at.y - 1) * lowest) * at.dx + mixed * at.dy
