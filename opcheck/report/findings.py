@@ -29,7 +29,10 @@ def by_cause(results: Sequence[Result]) -> list[list[tuple[Result, Finding]]]:
         seen: defaultdict[Any, int] = defaultdict(int)
         for finding in result.findings:
             # Thresholds differ from one dtype to the next, and do not make another cause.
-            tests = sorted((test["test"], *test["of"]) for test in finding.predicate)
+            tests = sorted(
+                (test["test"], *test["of"], str(test["value"]) * test["test"].startswith("attr"))
+                for test in finding.predicate
+            )
             subject = "" if finding.predicate else " ".join(finding.subjects)
             key = (result.op, result.check, finding.grade, finding.kind, subject, *tests)
             seen[key] += 1

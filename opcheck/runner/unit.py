@@ -85,6 +85,9 @@ class _UnitRun:
             result,
         )
         self.support = kernel.open(unit.spec)
+        if unit.dtype in self.spec.framework_dtypes and self.support.forward:
+            # A framework's own rule is that of its public API, which its legacy operators do not follow.
+            self.support = replace(self.support, forward=self.support.forward.without(self.spec.axis_attr))
         variant = self.support.variants.get(unit.dtype)
         self.reference = Reference(
             replace(self.spec, reference=self.spec.conventions[variant]) if variant else self.spec
@@ -210,6 +213,8 @@ class _UnitRun:
             self.result.notes.append(note)
 
     def _note_fixed_arguments(self) -> None:
+        if self.unit.dtype in self.spec.framework_dtypes:
+            return
         forms = [form for inplace in (False, True) if (form := self.support.form(self.unit.check, inplace))]
         if fixed := [name for name in self.spec.named_arguments if not any(name in form.arguments for form in forms)]:
             self._note(f"not varied, because the kernel does not take it: {', '.join(fixed)}")

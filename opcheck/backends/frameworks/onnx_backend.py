@@ -142,7 +142,7 @@ class OnnxRuntimeBackend(FrameworkBackend):
 
 
 def _rescaling(shape: tuple[int, ...], axes: list[int], normalization: str, forward: bool, divided: bool) -> float:
-    """From DFT's scale to the one asked for. DFT has no such attribute, and no list of axes, so both are checked here."""
+    """From DFT's scale to the one asked for. DFT never sees that, or the list of axes, so both are checked here."""
     np.lib.array_utils.normalize_axis_tuple(axes, len(shape))
     power = {"backward": 0 if forward else 1, "ortho": 0.5, "forward": 1 if forward else 0}[normalization]
     return float(math.prod(shape[axis] for axis in axes) ** (divided - power))

@@ -9,19 +9,19 @@ import numpy.random  # noqa: F401  Paddle 2.6.2 crashes if this is imported afte
 import paddle
 
 from opcheck import dtypes
-from opcheck.backends.frameworks.framework import OpBinding, promotion_table
+from opcheck.backends.frameworks.framework import Function, OpBinding, promotion_table
 from opcheck.cases.support import common_dtype
 from opcheck.spec.model import Spec
 
 IS_VERSION_2 = paddle.__version__.startswith("2.")  # a development build is 0.0.0
-_OPERATORS = {
+_OPERATORS: dict[str, Function] = {
     "add": operator.add,
     "subtract": operator.sub,
     "multiply": operator.mul,
     "divide": operator.truediv,
     "floor_divide": operator.floordiv,
     "remainder": operator.mod,
-    "pow": operator.pow,
+    "pow": lambda x, y: paddle.pow(x, y) if paddle.is_tensor(x) else x**y,
 }
 
 
@@ -60,6 +60,12 @@ def _promote(one: str, other: str) -> str | None:
     return common_dtype(one, other) if is_complex else None
 
 
+def _fill(x: Any, value: complex = 0) -> Any:
+    if isinstance(value, complex):
+        raise NotImplementedError("fill_ is documented to take an int or a float")
+    return x.fill_(value)
+
+
 def _fft_c2c(x: Any, axes: list[int], normalization: str, forward: bool) -> Any:
     return (paddle.fft.fftn if forward else paddle.fft.ifftn)(x, axes=axes, norm=normalization)
 
@@ -90,7 +96,7 @@ _DIFFERENCES: dict[str, dict[str, Any]] = {
     "pow": {"inplace": None, "promotions": promotion_table(_promote, ("int32", "int64"))},
     "minus": {"function": getattr(paddle._legacy_C_ops, "minus", None)},
     "lerp": {"with_scalar": lambda x, y, weight: paddle.lerp(x, y, float(weight)), "scalar_operands": ("weight",)},
-    "fill": {"inplace": lambda x, value=0: x.fill_(value)},
+    "fill": {"inplace": _fill},
     "fill_diagonal": {"inplace": lambda x, value=0, **attrs: x.fill_diagonal_(value, **attrs)},
     # Documented: only bool and int32 are widened.
     "sum": {"output_dtypes": {("out", name): name for name in ("int8", "int16", "uint8")}},
