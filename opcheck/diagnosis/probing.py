@@ -201,7 +201,9 @@ class Probes:
                 return "attr-negative", None
             if value > 0 and not is_axis(self.spec, attr) and passes_with(-value):
                 return "attr-positive", None
-        elif not same_value(as_float32(value), value) and passes_with(as_float32(value)):
+        elif not same_value(rounded := as_float32(value), value) and (
+            not values.fits(rounded, case_dtype(self.spec, self.case)) or passes_with(rounded)
+        ):
             return "attr-inexact", None
         elif not same_value(value, 1) and not same_value(value, 2):
             if isinstance(value, complex) or not (math.isfinite(value) and value):

@@ -42,14 +42,15 @@ def finite_size(values: Array) -> Array:
 class Budget:
     """The bound for one output, and where an overflow on the way leaves it unjudged."""
 
-    def __init__(self, evaluation: Evaluation, key: str, value: Array) -> None:
+    def __init__(self, evaluation: Evaluation, key: str, value: Array, flushes: bool) -> None:
         self._evaluation, self._key = evaluation, key
         self._accuracy: Accuracy = evaluation.spec.output(key).accuracy
         self._form = form = evaluation.format_of(key)
         self._size = finite_size(value)
         self.terms: Any = 0  # the size of what is added up on the way, where that exceeds the result
         self._ulp = ulp(self._size, form)
-        self._tiny = form.smallest_normal if self._accuracy.underflows else form.smallest_subnormal
+        self._flushes = flushes
+        self._tiny = form.smallest_normal if flushes or self._accuracy.underflows else form.smallest_subnormal
         self.overflows: Any = overflow_on_the_way(evaluation, key, form.largest * (1 - 4 * form.eps))
         models: dict[str, Callable[[], Any]] = {
             "arithmetic": self._arithmetic,
@@ -65,7 +66,11 @@ class Budget:
 
     def _arithmetic(self) -> Any:
         rule = self._accuracy.ulps
-        return self._ulp * (self._evaluation.spread(rule, self._key) if rule else 2)
+        bound = self._ulp * (self._evaluation.spread(rule, self._key) if rule else 2)
+        if not self._flushes:
+            return bound
+        # Each part of a complex result is a sum of two products.
+        return bound + (bound > 0) * self._tiny * (4 if np.iscomplexobj(self._evaluation.outputs[self._key]) else 1)
 
     def _formula(self) -> Any:
         scale: Any = 0
@@ -113,7 +118,7 @@ class Budget:
     def _sum(self) -> Any:
         self.terms = terms = sum_of_sizes(self._evaluation, self._key)
         self.overflows = self.overflows | (terms > self._form.largest * (1 - 4 * self._form.eps))
-        underflow = self._length() * min(self._tiny, 2.0**-149)
+        underflow = self._length() * (4 * self._tiny if self._flushes else min(self._tiny, 2.0**-149))
         return 4 * self._ulp + (4 + self._growth()) * accumulator_eps(self._form) * terms + underflow
 
     def _fft(self) -> Any:

@@ -37,28 +37,23 @@ def expected_output(evaluation: Evaluation, key: str, conventions: Collection[st
     left_open: Any = evaluation.spread(output.unjudged, key).astype(bool) if output.unjudged else np.False_
     if dtype not in dtypes.INEXACT:
         return _expected_integers(evaluation, key, dtype, left_open)
+    flushes = FLUSH_SUBNORMALS in conventions and dtype != "float16"
     if accuracy.is_exact:
         expected = Expected(dtype, cast(value, dtype), open=left_open, zero_sign=accuracy.model == "copy")
-    else:
-        if value.dtype.kind not in "fc":
-            value = value.astype(np.float64)
-        budget = Budget(evaluation, key, value)
-        left_open = left_open | budget.overflows
-        expected = Expected(
-            dtype, value, budget.bound, left_open, terms=budget.terms, componentwise=accuracy.componentwise
-        )
-    if FLUSH_SUBNORMALS in conventions and dtype != "float16":
-        return _with_flushed_results(expected)
-    return expected
+        return _with_flushed_results(expected) if flushes else expected
+    if value.dtype.kind not in "fc":
+        value = value.astype(np.float64)
+    budget = Budget(evaluation, key, value, flushes)
+    left_open = left_open | budget.overflows
+    return Expected(dtype, value, budget.bound, left_open, terms=budget.terms, componentwise=accuracy.componentwise)
 
 
 def _with_flushed_results(expected: Expected) -> Expected:
+    """An exact result stays exact, but for its subnormal parts."""
     normal = float_format(expected.dtype).smallest_normal
-    value = expected.value if expected.budget is not None else plain(expected.value) + np.zeros(())
+    value = np.asarray(plain(expected.value) + np.zeros(()))
     parts = (value.real, value.imag) if expected.dtype in dtypes.COMPLEX else (value,)
-    flushed = sum(normal * (abs(part) <= normal) for part in parts)
-    budget = flushed if expected.budget is None else expected.budget + flushed
-    return replace(expected, value=np.asarray(value), budget=np.asarray(budget))
+    return replace(expected, value=value, budget=np.asarray(sum(normal * (abs(part) < normal) for part in parts)))
 
 
 def _expected_integers(evaluation: Evaluation, key: str, dtype: str, left_open: Any) -> Expected:

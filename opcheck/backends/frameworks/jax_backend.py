@@ -11,10 +11,10 @@ import jax.numpy as jnp
 import numpy as np
 
 from opcheck import dtypes
-from opcheck.arrays import Array
+from opcheck.arrays import Array, dtype_name
 from opcheck.backends.base import Tensors
 from opcheck.backends.frameworks.framework import FrameworkBackend, Function, OpBinding, promotion_table
-from opcheck.cases.case import Case, case_dtype
+from opcheck.cases.case import Case
 from opcheck.cases.support import FLUSH_SUBNORMALS
 from opcheck.errors import UsageError
 from opcheck.results import BackendInfo
@@ -112,7 +112,8 @@ class JaxBackend(FrameworkBackend):
         return "CUDA_ERROR" in str(error)
 
     def conventions(self, spec: Spec, case: Case) -> tuple[str, ...]:
-        return (FLUSH_SUBNORMALS,) if case_dtype(spec, case) in dtypes.INEXACT else ()
+        has_floats = any(dtype_name(array) in dtypes.INEXACT for array in case.inputs.values())
+        return (FLUSH_SUBNORMALS,) if has_floats else ()
 
 
 def _pulled(pull: Callable[[Any], Any], seeds: Any) -> Any:
