@@ -96,6 +96,7 @@ class _UnitRun:
         self.causes = Causes(kernel, self.reference, self.support, settings.shrink)
         self.elements = self.attempted = self.unresolved = 0
         self.refusal = ""
+        self._tried = self._only_scalar_forms = False
         self.warnings: dict[tuple[str, str], tuple[Case, Fault, Sequence[Case]]] = {}
 
     def run(self) -> None:
@@ -117,10 +118,16 @@ class _UnitRun:
     def _explore(self, cases: Iterable[Case]) -> None:
         again: deque[Case] = deque()
         for case, outcome, history in self._outcomes(iter(cases), again):
+            if self._only_scalar_forms and not case.scalars:
+                self.result.declined += 1
+                continue
             verdict = self._judge(case, outcome)
             self._count(verdict)
-            if outcome.ending is Ending.UNSUPPORTED and self.support.declines_by_dtype and not self.result.cases:
-                return
+            if outcome.ending is Ending.UNSUPPORTED and self.support.declines_by_dtype and not self._tried:
+                if not self._has_forward_kernel(case):
+                    return
+                self._only_scalar_forms = True
+            self._tried = True
             for fault in verdict.faults:
                 if fault.grade == "fail":
                     self.causes.diagnose(case, fault, history)
@@ -139,6 +146,13 @@ class _UnitRun:
         # Warnings come last, when it is known which of them are the edge of a failure.
         for case, fault, history in self.warnings.values():
             self.causes.diagnose(case, fault, history)
+
+    def _has_forward_kernel(self, declined: Case) -> bool:
+        """A backward that is missing for tensors may exist for a Python number, which has kernels of its own."""
+        if declined.check not in GRADIENT_CHECKS or not self.support.scalar_operands:
+            return False
+        forward = replace(declined, check="forward", upstream={}, directions={})
+        return self.kernel.call(forward).ending is not Ending.UNSUPPORTED
 
     def _outcomes(self, cases: Iterator[Case], again: deque[Case]) -> Iterator[tuple[Case, Outcome, Sequence[Case]]]:
         """Each case's outcome, with the calls that its process had made before."""
@@ -232,7 +246,7 @@ class _UnitRun:
         elif result.declined and not self.elements:
             # Empty tensors often return before a framework looks for a kernel.
             result.status, result.cases, result.notes = "unsupported", 0, [self.refusal]
-        elif result.declined > _MOST_DECLINED * (result.declined + result.cases):
+        elif self._only_scalar_forms or result.declined > _MOST_DECLINED * (result.declined + result.cases):
             result.status = "inconclusive"
         elif (result.unresolved or 0) > _MOST_UNRESOLVED:
             result.status = "inconclusive"
