@@ -4,7 +4,7 @@ import pytest
 
 HELPERS = """
 def fit(gradient, like):
-    gradient = np.asarray(gradient)
+    gradient = np.asarray(gradient, np.result_type(gradient, "f"))
     padded = (1,) * (gradient.ndim - like.ndim) + like.shape
     axes = tuple(axis for axis, length in enumerate(padded) if length == 1)
     return gradient.sum(axes).reshape(like.shape).astype(like.dtype)

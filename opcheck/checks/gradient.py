@@ -1,6 +1,6 @@
 """The `grad` check: a kernel's gradients against numerical derivatives of the reference."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -21,7 +21,15 @@ from opcheck.oracle.gradients import ExpectedGradient, GradientOracle
 
 
 class GradientCheck:
-    def __init__(self, reference: Reference, support: Support, case: Case, conventions: Collection[str]) -> None:
+    def __init__(
+        self,
+        reference: Reference,
+        support: Support,
+        case: Case,
+        conventions: Collection[str],
+        is_explained: Callable[[Fault], bool] | None,
+    ) -> None:
+        self._is_explained = is_explained
         self._case, self._support, self._conventions = case, support, conventions
         self._forward = ForwardCheck(reference, support, case, conventions)
         self._evaluation = self._forward.evaluation
@@ -74,17 +82,21 @@ class GradientCheck:
         verdict.attempted += found.attempted
         verdict.unresolved += found.unresolved
         ratios = measured_excess(got, expected)
-        suspects = np.where(ratios > 1, ratios, 0)
-        for turn, oracle in enumerate(self._second_opinions() if suspects.any() else ()):
-            closer = self._expected(oracle, key, plain(got), suspects).expected
-            again = np.where(suspects > 0, measured_excess(got, closer), ratios)
-            expected, ratios = (expected, np.minimum(ratios, again)) if turn else (closer, again)
-            if ratios.max() <= 1:
-                break
+
+        def fault_now() -> Fault | None:
+            return self._located(Mismatch(subject, got, expected, ratios, absent=returned is None), key).fault()
+
+        fault = fault_now()
+        if fault and not (self._is_explained and self._is_explained(fault)):
+            suspects = np.where(ratios > 1, ratios, 0)
+            for turn, oracle in enumerate(self._second_opinions()):
+                closer = self._expected(oracle, key, plain(got), suspects).expected
+                again = np.where(suspects > 0, measured_excess(got, closer), ratios)
+                expected, ratios = (expected, np.asarray(np.minimum(ratios, again))) if turn else (closer, again)
+                if not (fault := fault_now()):
+                    break
         verdict.use_budget(passing_share(ratios, expected))
-        mismatch = Mismatch(subject, got, expected, np.asarray(ratios), absent=returned is None)
-        if fault := self._located(mismatch, key).fault():
-            verdict.faults.append(fault)
+        verdict.faults.extend([fault] if fault else [])
         return plain(got)
 
     def _second_opinions(self) -> Iterator[GradientOracle]:

@@ -1,5 +1,6 @@
 """Sends a case and its outcome to the check that it is for."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from opcheck.backends.outcome import Ending, Outcome
@@ -12,7 +13,14 @@ from opcheck.oracle.evaluation import Reference
 from opcheck.spec.model import Spec
 
 
-def judge(reference: Reference, support: Support, case: Case, outcome: Outcome) -> Verdict:
+def judge(
+    reference: Reference,
+    support: Support,
+    case: Case,
+    outcome: Outcome,
+    is_explained: Callable[[Fault], bool] | None = None,
+) -> Verdict:
+    """A fault that `is_explained` by a known cause is spared the costly second look."""
     if case.check == "reject":
         return _judge_rejection(reference.spec, case, outcome)
     if case.check in GRADIENT_CHECKS:
@@ -21,7 +29,7 @@ def judge(reference: Reference, support: Support, case: Case, outcome: Outcome) 
         from opcheck.checks.second_gradient import SecondGradientCheck
 
         check = GradientCheck if case.check == "grad" else SecondGradientCheck
-        return check(reference, support, case, outcome.conventions).judge(outcome)
+        return check(reference, support, case, outcome.conventions, is_explained).judge(outcome)
     return ForwardCheck(reference, support, case, outcome.conventions).judge(outcome)
 
 

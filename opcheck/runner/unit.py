@@ -206,7 +206,9 @@ class _UnitRun:
 
     def _judge(self, case: Case, outcome: Outcome) -> Verdict:
         self.result.conventions += [name for name in outcome.conventions if name not in self.result.conventions]
-        return judge(self.reference, self.support, case, outcome)
+        return judge(
+            self.reference, self.support, case, outcome, lambda fault: not self.causes.unexplained(case, fault)
+        )
 
     def _count(self, verdict: Verdict) -> None:
         result = self.result
