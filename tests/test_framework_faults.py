@@ -1,5 +1,6 @@
 """On real frameworks, their known faults are found and their look-alikes pass."""
 
+import functools
 import os
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from opcheck.runner.kernel import Kernel
 from opcheck.runner.unit import Settings, Unit, run_unit
 from opcheck.spec.catalogue import Catalogue
 
-TIMEOUT = 2
+TIMEOUT = 1
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +32,11 @@ def kernel_for():
     yield get
     for kernel in kernels.values():
         kernel.close()
+
+
+@functools.cache
+def findings_of(kernel, op, check, dtype, seed):
+    return result_of(kernel, Catalogue().get(op), check, dtype, seed=seed).findings
 
 
 def result_of(kernel, spec, check, dtype, saved=(), seed=0):
@@ -58,8 +64,9 @@ def marked(known, *more, long=False):
 def test_a_known_fault_is_found_from_generated_inputs(kernel_for, fault, seed):
     kernel = kernel_for(fault.backend, fault.release)
     spec, witness = case_from_json(fault.case, Catalogue().get, Path())
-    assert result_of(kernel, spec, fault.check, fault.dtype, (witness,)).status == "fail"
-    findings = result_of(kernel, spec, fault.check, fault.dtype, seed=seed).findings
+    if seed == 0:
+        assert result_of(kernel, spec, fault.check, fault.dtype, (witness,)).status == "fail"
+    findings = findings_of(kernel, fault.op, fault.check, fault.dtype, seed)
     alike = [finding for finding in findings if finding.kind in fault.kinds and finding.grade == "fail"]
     assert any(explains(finding, spec, witness) for finding in alike), [(f.message, f.condition) for f in findings]
 

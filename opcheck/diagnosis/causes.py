@@ -11,7 +11,7 @@ from opcheck.cases.edits import without_elements
 from opcheck.cases.files import case_to_json
 from opcheck.cases.support import Support
 from opcheck.checks.verdict import Fault
-from opcheck.diagnosis.conditions import Condition
+from opcheck.diagnosis.conditions import Condition, Test
 from opcheck.diagnosis.trial import STOPPING, Caller, Trial
 from opcheck.oracle.evaluation import Reference
 from opcheck.results import Finding
@@ -171,6 +171,16 @@ class Causes:
             found = fewer
         return found
 
+    def _joined(self, old: Cause, new: Cause) -> Condition | None:
+        assert old.condition is not None
+        assert new.condition is not None
+        wider = old.condition.widened(new.condition, old.fault.near_miss and new.fault.near_miss)
+        if wider is None or wider.tests or not (old.condition.tests and new.condition.tests):
+            return wider
+        # They share no test, and yet plain inputs pass: at most, both need many digits.
+        digits = Condition((Test("fraction", self._spec.data_inputs, anywhere=not self._spec.elementwise),))
+        return digits if all(digits.holds(self._spec, cause.case).any() for cause in (old, new)) else None
+
     def _add(self, new: Cause) -> None:
         alike = [c for c in self._causes if c.fault.family == new.fault.family and c.fault.grade == new.fault.grade]
         for old in alike:
@@ -178,9 +188,7 @@ class Causes:
             if old.condition is None or new.condition is None:
                 if related and old.condition is new.condition:
                     return
-            elif (wider := old.condition.widened(new.condition, old.fault.near_miss and new.fault.near_miss)) and (
-                related or (wider.tests and new.fault.wrong_numbers)
-            ):
+            elif (wider := self._joined(old, new)) and (related or (wider.tests and new.fault.wrong_numbers)):
                 old.condition, old.subjects = wider, old.subjects | new.subjects
                 return
         # A later, wider condition may explain what looked like a cause of its own.

@@ -39,7 +39,9 @@ class Probes:
         self._trial, self._passes = trial, trial.passes
 
     def condition(self) -> Condition:
-        by_value = [*self._value_tests(), *self._tie_tests()]
+        by_value = self._value_tests()
+        if sum(test.name in ("zero", "equals") for test in by_value) < 2:  # else the values say it already
+            by_value += self._tie_tests()
         by_call = [*self._attr_tests(), *self._form_tests(), *self._layout_tests()]
         tests = [*by_value, *by_call, *self._shape_tests(explained=bool(by_call), by_value=bool(by_value))]
         # A test that the shrunk case itself does not meet would leave its fault unexplained for ever.

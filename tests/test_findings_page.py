@@ -1,0 +1,36 @@
+"""Every reproduction in docs/findings.md gives what the page says, without opcheck."""
+
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+from conftest import ROOT
+
+# Each expression runs in a fork of its own, since some kill their process.
+RUNNER = """
+import json, os, signal, sys
+for expression in json.loads(sys.argv[1]):
+    if not (child := os.fork()):
+        signal.alarm(15)
+        try:
+            result = eval(expression)
+            print(result.tolist() if hasattr(result, "tolist") else result, flush=True)
+        except Exception as error:
+            print(type(error).__name__, flush=True)
+        os._exit(0)
+    if code := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
+        print("a hang" if -code == signal.SIGALRM else signal.Signals(-code).name, flush=True)
+"""
+SECTIONS = {text.partition("\n")[0]: text for text in (ROOT / "docs/findings.md").read_text().split("\n## ")[1:]}
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("title", SECTIONS)
+def test_reproductions(title):
+    setup = re.search(r"```python\n(.*?)```", SECTIONS[title], re.DOTALL)[1]
+    rows = dict(re.findall(r"^\| .* \| `([^`]*)` \| `([^`]*)` \| .* \|$", SECTIONS[title], re.MULTILINE))
+    assert len(rows) == SECTIONS[title].count("\n| ") - 1
+    done = subprocess.run([sys.executable, "-c", setup + RUNNER, json.dumps([*rows])], capture_output=True, text=True)
+    assert dict(zip(rows, done.stdout.splitlines(), strict=True)) == rows
