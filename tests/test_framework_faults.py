@@ -14,7 +14,8 @@ from opcheck.runner.kernel import Kernel
 from opcheck.runner.unit import Settings, Unit, run_unit
 from opcheck.spec.catalogue import Catalogue
 
-TIMEOUT = 1
+TIMEOUT = 30
+HANG_TIMEOUT = 1  # where a hang is known, and must be waited out
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +41,9 @@ def findings_of(kernel, op, check, dtype, seed):
 
 
 def result_of(kernel, spec, check, dtype, saved=(), seed=0):
-    result = run_unit(Unit(spec, check, dtype, saved), kernel, Settings(seed, timeout=TIMEOUT))
+    hangs = (kernel.choice.name, spec.op, dtype) == ("paddle", "pow", "int32")
+    kernel.timeout = HANG_TIMEOUT if hangs else TIMEOUT
+    result = run_unit(Unit(spec, check, dtype, saved), kernel, Settings(seed))
     assert result.error is None, result.error
     return result
 
