@@ -176,6 +176,7 @@ def test_one_cause_is_shown_once_across_dtypes(cli, write):
     assert out.count("only when x or y is NaN") == 1
     assert "also in float16, bfloat16, float64" in out
     assert "only when |x| or |y| > 2**53" in out
+    assert out.count("FAIL  fmin") == 1
     command = re.search(r"replay: opcheck (.*)", out)[1].split()
     assert cli(*command).code == 1
     assert cli(*command[:2]).code == 0

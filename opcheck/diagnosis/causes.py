@@ -190,10 +190,13 @@ class Causes:
                     return
             elif (wider := self._joined(old, new)) and (related or (wider.tests and new.fault.wrong_numbers)):
                 old.condition, old.subjects = wider, old.subjects | new.subjects
-                return
+                new = old
+                break
         # A later, wider condition may explain what looked like a cause of its own.
         self._causes = [
-            old for old in self._causes if not new.concerns(old.fault) or self._outside(old.case, old.fault, [new])
+            old
+            for old in self._causes
+            if old is not new and (not new.concerns(old.fault) or self._outside(old.case, old.fault, [new]))
         ]
         self._causes.append(new)
 

@@ -161,7 +161,7 @@ class Probes:
         if spec.elementwise:
             there = elements(spec, case)
             if len(keys) > 1 and np.any(there[keys[0]] == there[keys[1]]) and there[keys[0]].dtype != bool:
-                apart = [self._with(**{key: _moved(case.inputs[key])}) for key in keys[:2]]
+                apart = (self._with(**{key: _moved(case.inputs[key], way)}) for key in keys[:2] for way in (1, -1))
                 if all(map(self._passes, apart)):
                     yield Test("tie", (keys[0], keys[1]))
             return
@@ -302,9 +302,11 @@ class Probes:
                 return
 
 
-def _moved(array: Array) -> Array:
-    """Each value moved off its place by a small relative step, or by one."""
-    wide = plain(array)
-    if dtype_name(array) not in dtypes.INEXACT:
-        return np.asarray(np.where(wide > 2, wide - 2, wide + 2), array.dtype)
-    return cast(np.where(values.oddity(array) < values.FRACTION, wide + 1, wide * 0.75), dtype_name(array))
+def _moved(array: Array, way: int) -> Array:
+    """Each value a little higher or lower, where its dtype has room, and otherwise the other way."""
+    wide, dtype = plain(array), dtype_name(array)
+    if dtype in dtypes.INEXACT:
+        return cast(np.where(values.oddity(array) < values.FRACTION, wide + way, wide * (1 + way / 8)), dtype)
+    low, high = integer_range(dtype)
+    goes_up = wide < high - 1 if way > 0 else wide < low + 2
+    return cast(np.where(goes_up, wide + 2, wide - 2), dtype)

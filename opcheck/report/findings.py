@@ -20,7 +20,22 @@ _MOST_FAMILIAR = ("float32", "float64", "int64", "int32", "complex64")
 
 
 def backend_label(backend: BackendInfo) -> str:
-    return f"{backend.name} {backend.version}" + (f" on {backend.device}" if backend.device != "cpu" else "")
+    return f"{Path(backend.name).name} {backend.version}" + (f" on {backend.device}" if backend.device != "cpu" else "")
+
+
+def _trigger(finding: Finding) -> list[tuple[str, ...]]:
+    """Thresholds and signs differ from one dtype to the next, and do not make another cause."""
+    if not finding.predicate:
+        return [tuple(finding.subjects)]
+    is_extreme = any(test["test"] in ("above", "below") for test in finding.predicate)
+    return sorted(
+        {
+            (test["test"], subject, str(test["value"]) if test["test"].startswith("attr") else "")
+            for test in finding.predicate
+            for subject in test["of"] or [""]
+            if not (is_extreme and test["test"] in ("negative", "positive"))
+        }
+    )
 
 
 def by_cause(results: Sequence[Result]) -> list[list[tuple[Result, Finding]]]:
@@ -28,13 +43,7 @@ def by_cause(results: Sequence[Result]) -> list[list[tuple[Result, Finding]]]:
     for result in results:
         seen: defaultdict[Any, int] = defaultdict(int)
         for finding in result.findings:
-            # Thresholds differ from one dtype to the next, and do not make another cause.
-            tests = sorted(
-                (test["test"], *test["of"], str(test["value"]) * test["test"].startswith("attr"))
-                for test in finding.predicate
-            )
-            subject = "" if finding.predicate else " ".join(finding.subjects)
-            key = (result.op, result.check, finding.grade, finding.kind, subject, *tests)
+            key = (result.op, result.check, finding.grade, finding.kind, *_trigger(finding))
             seen[key] += 1
             groups[key, seen[key]].append((result, finding))
     return sorted(groups.values(), key=lambda group: group[0][1].grade)
