@@ -121,8 +121,8 @@ def test_paddles_composite_gradient_is_judged_like_a_kernel(kernel_for):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("check", ["forward", "grad"])
-def test_minus_in_the_last_release_that_has_it(kernel_for, check):
-    result = result_of(kernel_for("paddle", "2.6.2"), Catalogue().get("minus"), check, "float32")
+@pytest.mark.parametrize(("backend", "check"), [("paddle", "forward"), ("paddle-composite", "grad")])
+def test_minus_in_the_last_release_that_has_it(kernel_for, backend, check):
+    result = result_of(kernel_for(backend, "2.6.2"), Catalogue().get("minus"), check, "float32")
     assert result.cases > 50
     assert [finding for finding in result.findings if finding.condition != "a tensor is empty"] == []

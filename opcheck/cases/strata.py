@@ -291,7 +291,7 @@ class Strata:
         yield from (Plan(Style(rank=2, span=(17, 40) if self.gradient else (33, 70))) for _ in range(2))
         if self.gradient:
             return
-        for recipe in self._usable(("constant", "positive", "offset", "spread", "shares", "root-shares")):
+        for recipe in self._usable(("ones", "constant", "positive", "offset", "spread", "shares", "root-shares")):
             yield Plan(_vector(4097, defaults=True), (recipe,))
             for ordinal in self.ordinals:
                 yield Plan(Style(rank=2, span=(2, 2), pinned={ordinal: 4097}), (recipe,))

@@ -155,8 +155,9 @@ _FLOAT_RECIPES: dict[str, Callable[[Draw], Array]] = {
     "negative-offset": lambda d: d.ordinary() - d.shared(120, 1000, 10000),
     "offset-ties": lambda d: d.whole(0, 2) * 2 + d.shared(1, -1) * 2.0 ** (d.form.precision - 1),
     "neighbours": _neighbours,
-    "constant": lambda d: np.full(d.size, d.shared(1.0, 0.1, -0.7)),
+    "constant": lambda d: np.full(d.size, d.shared(0.1, -0.7)),
     "sparse": lambda d: d.ordinary() * (d.uniform(0, 1) < 0.7),
+    "ones": lambda d: np.ones(d.size),
     "zero": lambda d: np.zeros(d.size),
     "upstream": lambda d: d.signs() * d.uniform(0.5, 2),
 }

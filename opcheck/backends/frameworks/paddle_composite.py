@@ -5,11 +5,11 @@ from typing import Any
 
 from opcheck.arrays import Array, dtype_name
 from opcheck.backends.base import Backend, Tensors
+from opcheck.backends.frameworks.framework import OpBinding
 from opcheck.backends.frameworks.paddle_backend import PaddleBackend, paddle
 from opcheck.backends.frameworks.paddle_bindings import IS_VERSION_2
 from opcheck.cases.case import Case, gradient_name
 from opcheck.cases.support import FLUSH_SUBNORMALS, Support
-from opcheck.errors import UsageError
 from opcheck.spec.model import Spec
 
 
@@ -19,12 +19,13 @@ class PaddleComposite(PaddleBackend):
     tensor, array, overlap = Backend.tensor, Backend.array, Backend.overlap  # a program is fed NumPy arrays
 
     def __init__(self, device: str) -> None:
-        if IS_VERSION_2:
-            raise UsageError("--backend paddle-composite needs Paddle 3")
         super().__init__(device)
         self.info = replace(self.info, name="paddle-composite")
         paddle.enable_static()
         paddle.base.core._set_prim_backward_enabled(True)
+
+    def bind(self, spec: Spec) -> OpBinding:
+        return OpBinding(_minus) if spec.op == "minus" and IS_VERSION_2 else super().bind(spec)
 
     def support(self, spec: Spec) -> Support:
         eager = super().support(spec)
@@ -49,7 +50,7 @@ class PaddleComposite(PaddleBackend):
             outputs = self.call(spec, case, {key: data[key] for key in tensors})
             seeds = [data[gradient_name(key)] for key in upstream]
             gradients = paddle.static.gradients([outputs[key] for key in upstream], leaves, seeds)
-            if any(op.name().endswith("_grad") for op in program.global_block().ops):
+            if any((op.type if IS_VERSION_2 else op.name()).endswith("_grad") for op in program.global_block().ops):
                 raise NotImplementedError("the op has no composite rule")
             wanted = {k: g for k, g in zip(case.wanted_gradients, gradients, strict=True) if g is not None}
             values = paddle.static.Executor().run(program, feed, fetch_list=list(wanted.values()))
@@ -57,3 +58,11 @@ class PaddleComposite(PaddleBackend):
 
     def conventions(self, spec: Spec, case: Case) -> tuple[str, ...]:
         return (FLUSH_SUBNORMALS,)
+
+
+def _minus(x: Any, y: Any) -> Any:
+    """It has no Python function, and its gradient is two `scale` ops."""
+    block = paddle.static.default_main_program().global_block()
+    out = block.create_var(dtype=x.dtype)
+    block.append_op(type="minus", inputs={"X": x, "Y": y}, outputs={"Out": out})
+    return out

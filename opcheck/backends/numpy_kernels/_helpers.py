@@ -41,7 +41,7 @@ def power(base: Array, exponent: Array) -> Any:
     return np.where(base == 0, np.power(base, exponent), np.exp(exponent * np.log(base)))
 
 
-def lowered_power(base: Array, exponent: Array, by: int) -> Array:
+def lowered_power(base: Array, exponent: Array, by: int) -> Any:
     """base ** (exponent - by). The difference would lose a small exponent's digits, and log(base) magnifies that."""
     is_small = (abs(exponent) < 1) & (base != 0)
     return np.where(is_small, power(base, exponent) / base**by, power(base, exponent - by))
