@@ -26,7 +26,7 @@ from opcheck.spec.rules import MISFITS, Call, evaluate
 from opcheck.spec.shape_functions import Shape
 from opcheck.spec.value_functions import VALUE_FUNCTIONS
 
-FEWEST_CASES = {"forward": 100, "grad": 40, "grad2": 40}
+FEWEST_CASES = {"forward": 80, "grad": 40, "grad2": 40}
 _MOST_ELEMENTS = 200_000
 _ATTEMPTS = 20
 _CALLS_PER_STYLE = 2

@@ -36,7 +36,8 @@ TIES = ("whole", "neighbours", "offset-ties", "sparse", "constant")
 @dataclass(frozen=True)
 class Plan:
     style: Style
-    # A recipe, "pairs" for every pairing of special values, or "kinks". Several go to the operands in turn.
+    # A recipe, several joined by +, "pairs" for every pairing of special values, or "kinks".
+    # They go to the operands in turn.
     recipes: tuple[str, ...] = ("ordinary",)
     planted: Any = None  # a value that is put into the chosen operand
     places: tuple[str, ...] = ("first", "middle", "last")
@@ -190,9 +191,11 @@ class Strata:
         return ("positive",) if self.gradient else ("ordinary",)
 
     def _ties(self) -> Iterator[Plan]:
-        for recipe in self._usable(TIES):
-            yield Plan(self._roomy(), (recipe,))
-            if self.gradient or not self.spec.elementwise:
+        if self.spec.elementwise and not self.gradient:
+            yield Plan(_vector(993), ("+".join(self._usable(TIES)),))
+        else:
+            for recipe in self._usable(TIES):
+                yield Plan(self._roomy(), (recipe,))
                 yield Plan(Style(span=(2, 4), relation="random"), (recipe,))
         for operand in self.operands:
             yield Plan(Style(rank=1, span=(3, 6)), ("positive",), planted=0, places=("middle",), operand=operand)
@@ -207,8 +210,14 @@ class Strata:
         )
         if self.gradient and not self.spec.elementwise:
             del recipes[0]  # beside a huge term, a small one's slope drowns in the rounding of the sum
-        for recipe in recipes:
-            yield from (Plan(self._roomy(), (recipe,)) for _ in range(1 if self.spec.elementwise else 2))
+        if self.spec.elementwise and not self.gradient:
+            # Elements are cheap and cases are not, and here no element bears on another.
+            for start in range(0, len(recipes), 3):
+                packed = recipes[start : start + 3]
+                yield Plan(_vector(331 * len(packed)), ("+".join(packed),))
+        else:
+            for recipe in recipes:
+                yield from (Plan(self._roomy(), (recipe,)) for _ in range(1 if self.spec.elementwise else 2))
         if len(self.operands) > 1:
             for recipe in self._usable(
                 ("wide", "cube-wide", "spread") if self.gradient else ("log-uniform", "moderate")

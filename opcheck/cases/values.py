@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -92,7 +92,7 @@ class Draw:
         return float_format(self.dtype)
 
     def uniform(self, low: float, high: float) -> Array:
-        return self.rng.random(self.size) * (high - low) + low
+        return self.rng.uniform(low, high, self.size)
 
     def whole(self, low: int, high: int) -> Array:
         return np.floor(self.uniform(low, high + 1))
@@ -101,7 +101,7 @@ class Draw:
         return np.copysign(1.0, self.uniform(-1, 1))
 
     def pick(self, options: Any) -> Array:
-        return np.asarray(options)[self.whole(0, len(options) - 1).astype(np.intp)]
+        return np.asarray(options).take(self.uniform(0, len(options)).astype(np.intp), mode="clip")
 
     def ordinary(self) -> Array:
         return self.rng.standard_normal(self.size) * 2
@@ -213,6 +213,10 @@ def has_recipe(recipe: str, dtype: str) -> bool:
 def draw_values(recipe: str, draw: Draw) -> Array:
     """A flat array. A dtype that lacks the recipe gets ordinary values."""
     dtype = draw.dtype
+    if "+" in recipe:
+        parts = recipe.split("+")
+        share = replace(draw, size=draw.size // len(parts) + 1)
+        return np.concatenate([draw_values(part, share) for part in parts])[: draw.size]
     if recipe == "specials":
         return np.where(draw.uniform(0, 1) < 0.6, draw.pick(special_values(dtype)), draw_values("ordinary", draw))
     if recipe == "survey":

@@ -3,8 +3,9 @@
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,9 +18,11 @@ from opcheck.report.progress import ProgressDisplay
 from opcheck.runner.host import Loaded
 from opcheck.runner.plan import Plan, Selection, misnamed_functions, plan_checks, plan_replay
 from opcheck.runner.processes import available_cores
-from opcheck.runner.session import Session
+from opcheck.runner.session import Planner, Session
 from opcheck.runner.unit import Settings
-from opcheck.spec.catalogue import Catalogue
+
+if TYPE_CHECKING:
+    from opcheck.spec.catalogue import Catalogue
 
 # Overflow and NaN are what opcheck deals in.
 np.seterr(all="ignore")
@@ -49,6 +52,11 @@ class Flags:
         jobs = self.jobs or (available_cores() if backend.device.partition(":")[0] == "cpu" else 1)
         return Session(backend, settings, jobs, self.shard, self.out_dir / "cases")
 
+    def catalogue(self) -> "Catalogue":
+        from opcheck.spec.catalogue import Catalogue  # imported while the backend loads
+
+        return Catalogue(self.specs)
+
     def for_replay(self) -> list[str]:
         """The flags that a saved case needs to fail again."""
         flags = [
@@ -65,10 +73,12 @@ def check_ops(checks: tuple[str, ...], ops: tuple[str, ...], everything: bool, *
     flags = Flags(**given)
     if bool(ops) == everything:
         raise UsageError("give either ops or --all" if ops else "name at least one op, or give --all")
-    session, catalogue = flags.session(), Catalogue(flags.specs)
-    selection = Selection.of(catalogue, ops, everything)
 
-    def make_plan(loaded: Loaded) -> Plan:
+    def prepare() -> Planner:
+        catalogue = flags.catalogue()
+        return partial(make_plan, catalogue, Selection.of(catalogue, ops, everything))
+
+    def make_plan(catalogue: "Catalogue", selection: Selection, loaded: Loaded) -> Plan:
         plan = plan_checks(selection, checks, flags.dtype, loaded)
         if everything and loaded.defined_names is not None:
             plan.notes += misnamed_functions(catalogue, loaded.defined_names)
@@ -76,23 +86,27 @@ def check_ops(checks: tuple[str, ...], ops: tuple[str, ...], everything: bool, *
                 plan.notes.append("the file defines no function that is named after an op in these dtypes")
         return plan
 
-    return _run_and_report(session, make_plan, flags)
+    return _run_and_report(flags.session(), prepare, flags)
 
 
 def replay_cases(files: tuple[Path, ...], **given: Any) -> int:
     flags = Flags(**given)
-    session, catalogue = flags.session(), Catalogue(flags.specs)
-    plan = plan_replay([load_case(path, catalogue.get) for path in files])
-    plan.units = [unit for unit in plan.units if unit.dtype in flags.dtype]
-    return _run_and_report(replace(session, case_folder=None), lambda loaded: plan, flags)
+
+    def prepare() -> Planner:
+        catalogue = flags.catalogue()
+        plan = plan_replay([load_case(path, catalogue.get) for path in files])
+        plan.units = [unit for unit in plan.units if unit.dtype in flags.dtype]
+        return lambda loaded: plan
+
+    return _run_and_report(replace(flags.session(), case_folder=None), prepare, flags)
 
 
-def _run_and_report(session: Session, make_plan: Callable[[Loaded], Plan], flags: Flags) -> int:
+def _run_and_report(session: Session, prepare: Callable[[], Planner], flags: Flags) -> int:
     if flags.json_path and Path(flags.json_path).is_dir():
         raise UsageError(f"--json {flags.json_path}: it is a folder")
     progress = ProgressDisplay()
     try:
-        report = session.run(make_plan, progress)
+        report = session.run(prepare, progress)
     finally:
         progress.close()
 

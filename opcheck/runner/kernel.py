@@ -176,6 +176,9 @@ class Kernel:
             self._start_host()
         assert self._host is not None
         ours, theirs = socket.socketpair()
+        for end in (ours, theirs):  # room for a whole batch, so that neither side waits for the other
+            with contextlib.suppress(OSError):
+                end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 21)
         with theirs:
             socket.send_fds(self._host[1].socket, [b"!"], [theirs.fileno()])
         self._session = self._host[1].receive(), Channel(ours)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from opcheck import dtypes
 from opcheck.backends.functions import SUFFIXES
@@ -10,8 +11,10 @@ from opcheck.cases.case import GRADIENT_CHECKS, Case, case_dtype
 from opcheck.errors import nearest
 from opcheck.runner.host import Loaded
 from opcheck.runner.unit import Unit
-from opcheck.spec.catalogue import Catalogue
 from opcheck.spec.model import Spec
+
+if TYPE_CHECKING:
+    from opcheck.spec.catalogue import Catalogue
 
 # Requirements do not depend on the dtype, so `reject` runs in one: the first of these that is selected.
 _REJECT_DTYPES = ("float32", "complex64", "float64", "complex128", "int32", "int64", *dtypes.ALL)
@@ -25,7 +28,7 @@ class Selection:
     named: set[str] = field(default_factory=set)  # asked for by name or alias, so one case at least must run
 
     @staticmethod
-    def of(catalogue: Catalogue, patterns: Sequence[str], everything: bool) -> "Selection":
+    def of(catalogue: "Catalogue", patterns: Sequence[str], everything: bool) -> "Selection":
         selection = Selection(dict(catalogue.specs) if everything else {})
         for pattern in patterns:
             for spec in catalogue.select(pattern):
@@ -70,7 +73,7 @@ def plan_checks(selection: Selection, checks: Sequence[str], wanted: Sequence[st
     return plan
 
 
-def misnamed_functions(catalogue: Catalogue, defined: list[str]) -> list[str]:
+def misnamed_functions(catalogue: "Catalogue", defined: list[str]) -> list[str]:
     """Notes on functions that `--all` passes over although they look like kernels."""
     valid = [name for spec in catalogue.specs.values() for name in _function_names(spec)]
     strays = [name for name in defined if name not in valid and not name.startswith("_")]

@@ -13,6 +13,7 @@ from opcheck.runner.plan import Plan
 from opcheck.runner.pool import Pool
 from opcheck.runner.unit import Settings
 
+Planner = Callable[[Loaded], Plan]
 Progress = Callable[[int, int, Result | None], None]  # finished, total, the latest result
 
 
@@ -24,13 +25,14 @@ class Session:
     shard: tuple[int, int] = (1, 1)
     case_folder: Path | None = None
 
-    def run(self, make_plan: Callable[[Loaded], Plan], progress: Progress) -> Report:
-        """Ctrl-C ends the run, and what has finished is still reported."""
+    def run(self, prepare: Callable[[], Planner], progress: Progress) -> Report:
+        """`prepare` is called while the backend loads. Ctrl-C ends the run, and what has finished is reported."""
         started = time.perf_counter()
         report, finished, plan = Report(self.settings.seed), dict[int, Result](), Plan()
         try:
             with Pool(self.backend, self.settings) as pool:
                 pool.grow_to(min(self.jobs, 2))  # two load side by side before the plan says how many are of use
+                make_plan = prepare()
                 report.backend = pool.loaded().info
                 plan = make_plan(pool.loaded())
                 units = plan.units[self.shard[0] - 1 :: self.shard[1]]

@@ -25,7 +25,7 @@ from opcheck.runner.kernel import Kernel
 from opcheck.spec.model import Spec
 
 _MISSING = {"grad": "no backward kernel", "grad2": "no second-order backward kernel"}
-_BATCH = 32
+_BATCH = 48
 _REPLAYS = 10
 _MOST_UNRESOLVED = 0.5
 _MOST_DECLINED = 0.9

@@ -22,7 +22,8 @@ class PaddleComposite(PaddleBackend):
         super().__init__(device)
         self.info = replace(self.info, name="paddle-composite")
         paddle.enable_static()
-        paddle.base.core._set_prim_backward_enabled(True)
+        # Paddle 2 cannot expand rules under a given upstream gradient, so there only `minus` is composite.
+        paddle.base.core._set_prim_backward_enabled(not IS_VERSION_2)
 
     def bind(self, spec: Spec) -> OpBinding:
         return OpBinding(_minus) if spec.op == "minus" and IS_VERSION_2 else super().bind(spec)
