@@ -81,6 +81,7 @@ FAULTS = [
     Known("subtract multiplies by 1+0j", "torch", "subtract", pair("complex64", ["(1+1j)"], ["(2+infj)"])),
     Known("number over tensor", "torch", "divide", {"x": number(0.001), "y": tensor("float16", [1e-5])}),
     Known("broadcast divisor", "jax", "divide", pair("float32", [1e38, 2e38], [1e38])),
+    Known("INT_MIN / -1 in a tail", "onnxruntime", "divide", pair("int32", [-(2**31)], [-1]), kinds=("crash",)),
     Known("padded spectrum", "onnxruntime", "fft_c2r", {"x": tensor(C128, [1, "(2+1j)"])}, more=transform([0], False, last_dim_size=4)),
     Known("truncated spectrum", "onnxruntime", "fft_c2r", {"x": tensor(C128, [1, "(2+1j)", 5])}, more=transform([0], False, last_dim_size=3)),
     Known("long odd transform", "onnxruntime", "fft_c2c", {"x": tensor("complex64", [0, 1] + [0] * 2999)}, more=transform([0], True)),

@@ -23,9 +23,9 @@ def test_the_report_says_which_framework_ran(cli, name):
 
 
 def test_conventions_that_were_applied_are_listed(cli):
-    run = cli("run", "divide", "--dtype", "int32", "--backend", "onnxruntime")
+    run = cli("run", "remainder", "--dtype", "float32", "--backend", "onnxruntime")
     assert run.code == 0
-    assert "convention applied: truncating-divide" in run.out
+    assert "convention applied: c-fmod" in run.out
 
 
 @pytest.mark.parametrize("name", [*VERSIONS, "numpy"])

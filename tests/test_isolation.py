@@ -203,3 +203,16 @@ def test_a_signal_leaves_no_process_behind(write, tmp_path, number):
         assert run.returncode == 130
         assert "INTERRUPTED  1 pass" in out
         assert "Traceback" not in err
+
+
+def test_a_rightful_error_does_not_hide_a_crash_on_overflow(check):
+    source = """
+        import os
+        def floor_divide(x, y):
+            if not y.all():
+                raise ZeroDivisionError
+            if x.size == y.size > 100 and ((x == np.iinfo(x.dtype).min) & (y == -1)).any():
+                os.abort()
+            return x // y
+    """
+    assert [finding.kind for finding in check(source, "floor_divide", dtype="int32").findings] == ["crash"]

@@ -46,7 +46,7 @@ WRONG = {
     "a near tie taken for a tie": ("minimum", "float32", "(x, y, out_grad): s = np.where(abs(x - y) < 1e-6, 0.5, x < y); return fit(out_grad * s, x), fit(out_grad * (1 - s), y)", "value"),
     "every tied element": ("topk", "float32", "(x, out_grad): return ((x == x.max(-1, keepdims=True)) * out_grad).astype(x.dtype)", "value"),
     "a square leaves the range": ("divide", "float32", "(x, y, out_grad): return fit(out_grad / y, x), fit(-out_grad * x / (y * y), y)", "value"),
-    "NaN at zero": ("multiply", "float32", "(x, y, out_grad): return fit(out_grad * (x * y) / x, x), fit(out_grad * x, y)", "special"),
+    "NaN at zero": ("multiply", "float32", "(x, y, out_grad): return fit(out_grad * y * (x / x), x), fit(out_grad * x, y)", "special"),
     "a gradient is None": ("lerp", "float32", "(x, y, weight, out_grad): return fit(out_grad * (1 - weight), x), fit(out_grad * weight, y), None", "value"),
     "too few gradients": ("add", "float32", "(x, out_grad): return fit(out_grad, x)", "shape"),
     "repeated indices overwrite": ("gather", "float32", "(x, index, out_grad): g = np.zeros_like(x); g[index] = out_grad; return g", "value"),

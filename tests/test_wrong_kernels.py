@@ -254,3 +254,14 @@ def test_grades_follow_the_budget(check, ulps, status):
             return out
     """
     assert check(source, "add").status == status
+
+
+def test_a_warning_beside_a_failure_is_not_taken_for_an_intermittent_one(check):
+    source = """
+        def add(x, y):
+            out = np.asarray(x + y)
+            out = np.where((x == -3) & (y == np.float32(0.1)), out + 6 * np.spacing(out), out)
+            return np.where(np.isnan(x), 0, out)
+    """
+    findings = check(source, "add").findings
+    assert [(finding.grade, finding.kind) for finding in findings] == [("fail", "special"), ("warn", "value")]

@@ -159,6 +159,8 @@ class Generator:
             draw = Draw(self.rng, (operand == 1 and plan.other_dtype) or dtype, math.prod(shape), common)
             recipe = plan.recipes[operand % len(plan.recipes)] if key in data else "ordinary"
             values = self._values(recipe, draw, operand)
+            if plan.values and key in data:
+                values = np.resize(cast(plan.values[operand], draw.dtype), draw.size)
             if plan.planted is not None and operand == plan.operand and values.size:
                 self._plant(values, plan)
             if tensor.range and values.size:

@@ -39,6 +39,7 @@ class Plan:
     # A recipe, several joined by +, "pairs" for every pairing of special values, or "kinks".
     # They go to the operands in turn.
     recipes: tuple[str, ...] = ("ordinary",)
+    values: tuple[tuple[Any, ...], ...] = ()  # in place of recipes, each operand's own
     planted: Any = None  # a value that is put into the chosen operand
     places: tuple[str, ...] = ("first", "middle", "last")
     operand: int = 0
@@ -93,7 +94,7 @@ class Strata:
     def _padded(self, plan: Plan) -> Plan:
         """For an elementwise op, one long vector serves for all those of middling length."""
         style = plan.style
-        if self.spec.elementwise and style.rank == 1 and 1 < style.pinned.get(0, 0) <= _SHARED_LENGTH:
+        if self.spec.elementwise and style.rank == 1 and 3 < style.pinned.get(0, 0) <= _SHARED_LENGTH:
             return replace(plan, style=replace(style, pinned={0: _SHARED_LENGTH}))
         return plan
 
@@ -274,6 +275,12 @@ class Strata:
             yield Plan(_vector(length), ("specials",) if packed else self._safe())
         if self.gradient:
             return
+        if self.spec.elementwise and self.dtype in dtypes.SIGNED and len(self.operands) == 2:
+            # A scalar instruction can trap on a pair that the vector one takes, so pairs go in a bare tail too.
+            pairs = list(itertools.product(edge_values(self.dtype)[:2], edge_values(self.dtype)))
+            for start in range(0, len(pairs), 3):
+                tail = (pairs * 2)[start : start + 3]
+                yield Plan(_vector(3), values=tuple(zip(*tail, strict=True)))
         for value, operand in itertools.product(self._extremes(), self.operands):
             if self.spec.elementwise:
                 yield Plan(_vector(1), planted=value, operand=operand)

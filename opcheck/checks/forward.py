@@ -47,13 +47,16 @@ class ForwardCheck:
         if not evaluation.is_integer or spec.is_exact:
             return None
         key, first = next(iter(self.expected.items()))
-        undefined = np.broadcast_to(first.open, first.value.shape)
-        if undefined.any():
-            retry = without_elements(spec, evaluation.case, undefined) if spec.elementwise else None
-            return Verdict(judged=False, retry=retry)
-        # An operand may be refused for what it holds although the other is empty.
         rule = spec.output(key).unjudged
-        return Verdict(judged=False) if rule and np.any(evaluation.value_of(rule, key)) else None
+        declared = np.asarray(evaluation.value_of(rule, key) if rule else False, bool)
+        # An operand may be refused for what it holds even where the other is empty.
+        if not declared.any() and not np.any(first.open & np.ones(first.value.shape, bool)):
+            return None
+        if not spec.elementwise:
+            return Verdict(judged=False)
+        # What is undefined goes first, and overflows only if it raises again: they may hide a crash.
+        unwanted = np.broadcast_to(declared if declared.any() else first.open, first.value.shape)
+        return Verdict(judged=False, retry=without_elements(spec, evaluation.case, unwanted))
 
     def judge_outputs(self, outputs: dict[str, Array]) -> Verdict:
         evaluation, verdict = self.evaluation, Verdict()

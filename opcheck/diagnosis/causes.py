@@ -143,7 +143,7 @@ class Causes:
         if not all(self._repeats(trial, small, patient=True)):
             return Cause(case, fault, subjects, None, ["no smaller case failed reliably, so this is the original"])
         if fault.kind not in STOPPING:
-            subjects |= {other.subject for other in trial.faults(small)}
+            subjects |= {other.subject for other in trial.faults(small) if other.grade == fault.grade}
         trial.allow(_PROBE_CALLS, _PROBE_SECONDS)
         condition = Condition() if case.check == "reject" else Probes(trial, small, small_fault).condition()
         remarks = ["shrinking was cut short, so the condition may be too narrow"] if stopped_early else []

@@ -72,7 +72,7 @@ class Trial:
         return is_valid(self.spec, case)
 
     def faults(self, case: Case, fresh: bool = False, patient: bool = False) -> list[Fault]:
-        """Every fault of the target's family and grade."""
+        """Every fault of the target's family."""
         self._calls_left -= 1
         kernel = self.kernel
         # After a write out of bounds, an innocent call may be the one that dies.
@@ -84,24 +84,23 @@ class Trial:
             hasty *= _HANG_FACTOR / 2
         limit = min(math.inf if patient else hasty, kernel.timeout + kernel.slowest)
         verdict = judge(self.reference, self.support, case, kernel.call(case, limit))
-        # Another fault may stand in the way, or the target's may have grown past its grade.
-        hidden = any(
-            f.kind in STOPPING or (f.family == self.target.family and f.grade == "fail") for f in verdict.faults
-        )
-        self._was_judged = verdict.judged and not hidden
-        return [f for f in verdict.faults if f.family == self.target.family and f.grade == self.target.grade]
+        self._was_judged = verdict.judged and not any(fault.kind in STOPPING for fault in verdict.faults)
+        return [fault for fault in verdict.faults if fault.family == self.target.family]
 
     def fault(self, case: Case, fresh: bool = False, patient: bool = False) -> Fault | None:
         """The target's fault, outside the causes that are known already."""
-        faults = [f for f in self.faults(case, fresh, patient) if f.subject == self.target.subject]
-        # A wrong value explains more than the stray read that the same mistake makes at a smaller size.
-        faults = [f for f in faults if f.kind != "memory" or self.target.kind == "memory"]
-        return next(filter(None, (self._unexplained(case, fault) for fault in faults)), None)
+        for fault in self.faults(case, fresh, patient):
+            # The grade is that of what is left: beside a known failure, the rest may be only a warning.
+            rest = self._unexplained(case, fault) if fault.subject == self.target.subject else None
+            # A wrong value explains more than the stray read that the same mistake makes at a smaller size.
+            if rest and rest.grade == self.target.grade and (rest.kind != "memory" or self.target.kind == "memory"):
+                return rest
+        return None
 
     def passes(self, case: Case) -> bool | None:
         """Whether the case is free of the target's family of faults; None if it cannot be tried."""
         if self.is_spent or not self.admits(case):
             return None
-        if self.faults(case):
+        if any(fault.grade in ("fail", self.target.grade) for fault in self.faults(case)):
             return False
         return True if self._was_judged or self.target.kind in STOPPING else None

@@ -194,7 +194,7 @@ class _UnitRun:
             # Several times, because a case may have been saved for failing now and then.
             for _ in range(1 if case.after else _REPLAYS):
                 verdict = self._judge(case, self.kernel.call(case))
-                if verdict.retry:
+                while verdict.retry:
                     verdict = self._judge(verdict.retry, self.kernel.call(verdict.retry))
                 if verdict.faults or self.kernel.slowest > 0.1:
                     break
