@@ -26,6 +26,19 @@ class Finding:
     subjects: list[str] = field(default_factory=list)  # the outputs, gradients or inputs at fault
     remarks: list[str] = field(default_factory=list)
     file: str | None = None  # where the case was saved
+    known: str | None = None  # the reason of the known-failure entry that covers it
+
+
+@dataclass(frozen=True)
+class LintFinding:
+    """A fault of a file rather than of a kernel."""
+
+    rule: str
+    grade: str  # fail, warn or note
+    op: str | None
+    file: str
+    line: int
+    message: str
 
 
 @dataclass
@@ -33,7 +46,7 @@ class Result:
     backend: BackendInfo
     op: str
     check: str
-    dtype: str
+    dtype: str | None  # None for `shape`
     status: str = "pass"
     cases: int = 0
     findings: list[Finding] = field(default_factory=list)

@@ -51,11 +51,11 @@ def by_cause(results: Sequence[Result]) -> list[list[tuple[Result, Finding]]]:
 
 def print_findings(screen: Screen, results: Sequence[Result], replay_flags: Sequence[str]) -> None:
     for group in by_cause(results):
-        by_dtype = {result.dtype: (result, finding) for result, finding in group}
+        by_dtype = {result.dtype or "": (result, finding) for result, finding in group}
         result, finding = next((by_dtype[dtype] for dtype in _MOST_FAMILIAR if dtype in by_dtype), group[0])
         others = [dtype for dtype in by_dtype if dtype != result.dtype]
         screen.line()
-        heading = "  ".join((result.op, result.check, result.dtype, backend_label(result.backend)))
+        heading = "  ".join((result.op, result.check, result.dtype or "", backend_label(result.backend)))
         screen.line((finding.grade.upper(), STATUS_STYLES[finding.grade]), (f"  {heading}", "bold"))
         screen.wrapped(finding.message, "  ")
         _print_call(screen, finding.case)

@@ -23,7 +23,7 @@ def print_table(screen: Screen, results: Sequence[Result]) -> None:
     cell_width = max(digits + 11, 13)
     per_band = max((screen.width - label_width) // cell_width, 1)
     for check in dict.fromkeys(result.check for result in results):
-        cells = {(result.op, result.dtype): result for result in results if result.check == check}
+        cells = {(result.op, result.dtype or ""): result for result in results if result.check == check}
         present = {dtype for _, dtype in cells}
         bands = [[dtype for dtype in band if dtype in present] for band in _BANDS]
         if len(present) <= per_band:

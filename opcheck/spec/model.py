@@ -29,6 +29,7 @@ class Attr:
     default: Any = None
     choices: tuple[Any, ...] = ()
     draw: Expression | None = None
+    type_name: str = ""  # as the signature has it
 
 
 @dataclass(frozen=True)

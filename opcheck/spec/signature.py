@@ -53,7 +53,7 @@ def parse_args(text: str) -> tuple[list[Input], list[Attr]]:
             inputs.append(Input(name, is_list=type_name.endswith("[]")))
         elif kind := _ATTR_KINDS.get(type_name):
             value = None if default is None else parse_value(default, kind)
-            attrs.append(Attr(name, kind, required=default is None, default=value))
+            attrs.append(Attr(name, kind, required=default is None, default=value, type_name=type_name))
         else:
             raise ValueError(unknown("type", type_name, ["Tensor", "Tensor[]", *_ATTR_KINDS]))
     return inputs, attrs

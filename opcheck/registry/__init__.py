@@ -1,0 +1,1 @@
+"""Paddle's op YAML: its files, views, compatibility names and versions. Nothing in it is executed."""
