@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 REPORT_FORMAT = 1
+STATUSES = ("error", "fail", "warn", "inconclusive", "known", "pass", "unsupported")  # the worst first
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,11 @@ class BackendInfo:
     device: str = "cpu"
     location: str | None = None  # the folder that the framework was imported from
     commit: str | None = None
+
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        """The same on every machine."""
+        return self.name, self.version, self.device
 
 
 @dataclass
@@ -40,6 +46,9 @@ class LintFinding:
     line: int
     message: str
 
+    def fails(self, strict: bool) -> bool:
+        return self.grade != "note" and (strict or self.grade != "warn")
+
 
 @dataclass
 class Result:
@@ -57,35 +66,60 @@ class Result:
     notes: list[str] = field(default_factory=list)
     error: str | None = None
     seconds: float = 0.0
+    limits: dict[str, Any] = field(default_factory=dict)  # what the kernel declared of itself
+
+    def fails(self, strict: bool) -> bool:
+        """A status that this opcheck does not know has not passed."""
+        tolerated = ("pass", "known", "unsupported") + (() if strict else ("warn", "inconclusive"))
+        return self.status not in tolerated
+
+
+@dataclass
+class Run:
+    """What was asked of one backend. Merging, comparing and replaying need it."""
+
+    backend: BackendInfo
+    replay_flags: list[str] = field(default_factory=list)  # what a saved case needs to fail again
+    selected: dict[str, list[str]] = field(default_factory=dict)  # "ops", "checks" and "dtypes"
+    required: list[str] = field(default_factory=list)  # ops of which one case at least must run
+    plan: str = ""  # the same in all shards of one run
+    shard: int = 1
+    shards: int = 1
+    complete: bool = True  # every unit of the shard has its result
 
 
 @dataclass
 class Report:
     seed: int
-    backend: BackendInfo | None = None
     results: list[Result] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    lint: list[LintFinding] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)  # ops named on the command line that ran no case
-    empty_shard: bool = False
+    empty_shard: bool = False  # nothing was selected, and that is no fault
     interrupted: bool = False
+    strict: bool = False
     seconds: float = 0.0
 
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "format": REPORT_FORMAT,
-            "seed": self.seed,
-            "interrupted": self.interrupted,
-            "notes": self.notes,
-            "results": [asdict(result) for result in self.results],
-        }
+    @property
+    def backends(self) -> list[BackendInfo]:
+        by_identity: dict[tuple[str, str, str], BackendInfo] = {}
+        for backend in (*(result.backend for result in self.results), *(run.backend for run in self.runs)):
+            by_identity.setdefault(backend.identity, backend)
+        return list(by_identity.values())
 
-    def exit_code(self, strict: bool) -> int:
-        statuses = {result.status for result in self.results}
+    def to_json(self) -> dict[str, Any]:
+        data = asdict(self)
+        results = data.pop("results")
+        return {"format": REPORT_FORMAT, **data, "seconds": round(self.seconds, 3), "results": results}
+
+    def exit_code(self, strict: bool = False) -> int:
+        strict = strict or self.strict
         if self.interrupted:
             return 130
-        if "error" in statuses:
+        if any(result.status == "error" for result in self.results):
             return 3
-        if "fail" in statuses or (strict and statuses & {"warn", "inconclusive"}):
+        if any(result.fails(strict) for result in self.results) or any(found.fails(strict) for found in self.lint):
             return 1
         if self.empty_shard:
             return 0

@@ -50,7 +50,7 @@ class Flags:
         settings = Settings(self.seed, self.cases, self.timeout, not self.no_shrink, self.fail_fast)
         backend = BackendChoice.parse(self.backend, self.device, self.python)
         jobs = self.jobs or (available_cores() if backend.device.partition(":")[0] == "cpu" else 1)
-        return Session(backend, settings, jobs, self.shard, self.out_dir / "cases")
+        return Session(backend, settings, jobs, self.shard, self.out_dir / "cases", tuple(self.for_replay()))
 
     def catalogue(self) -> "Catalogue":
         from opcheck.spec.catalogue import Catalogue  # imported while the backend loads
@@ -119,5 +119,5 @@ def _run_and_report(session: Session, prepare: Callable[[], Planner], flags: Fla
             write_json(flags.json_path, report.to_json())
     except UsageError as error:
         report.notes.append(str(error))
-    print_report(Screen(sys.stderr if flags.json_path == "-" else sys.stdout), report, exit_code, flags.for_replay())
+    print_report(Screen(sys.stderr if flags.json_path == "-" else sys.stdout), report, exit_code)
     return exit_code

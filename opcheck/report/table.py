@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 from opcheck import dtypes
+from opcheck.report.summary import backend_labels
 from opcheck.report.text import Screen
-from opcheck.results import Result
+from opcheck.results import Report, Result
 
 STATUS_STYLES = {
     "pass": "green",
     "warn": "yellow",
     "inconclusive": "yellow",
+    "known": "cyan",
     "fail": "bold red",
     "error": "bold magenta",
     "unsupported": "dim",
@@ -17,7 +19,18 @@ STATUS_STYLES = {
 _BANDS = (dtypes.FLOATS, (*dtypes.COMPLEX, "bool"), dtypes.SIGNED, dtypes.UNSIGNED)
 
 
-def print_table(screen: Screen, results: Sequence[Result]) -> None:
+def print_tables(screen: Screen, report: Report) -> None:
+    labels = backend_labels(report)
+    for identity, label in labels.items():
+        if results := [result for result in report.results if result.backend.identity == identity]:
+            if len(labels) > 1:
+                screen.line((label, "bold underline"))
+            _print_table(screen, results)
+    if any(result.cases for result in report.results):
+        screen.wrapped("Each cell: status, cases judged, most of the error budget used (= for exact).", style="dim")
+
+
+def _print_table(screen: Screen, results: Sequence[Result]) -> None:
     label_width = max(len(name) for result in results for name in (result.op, result.check)) + 1
     digits = max(len(str(result.cases)) for result in results)
     cell_width = max(digits + 11, 13)
@@ -25,7 +38,7 @@ def print_table(screen: Screen, results: Sequence[Result]) -> None:
     for check in dict.fromkeys(result.check for result in results):
         cells = {(result.op, result.dtype or ""): result for result in results if result.check == check}
         present = {dtype for _, dtype in cells}
-        bands = [[dtype for dtype in band if dtype in present] for band in _BANDS]
+        bands = [[dtype for dtype in band if dtype in present] for band in _BANDS] + [sorted(present - {*dtypes.ALL})]
         if len(present) <= per_band:
             bands = [[dtype for band in bands for dtype in band]]
         for columns in (band[start : start + per_band] for band in bands for start in range(0, len(band), per_band)):
@@ -39,17 +52,15 @@ def print_table(screen: Screen, results: Sequence[Result]) -> None:
                 row = (_cell(cells.get((op, dtype)), digits, cell_width) for dtype in columns)
                 screen.line(op.ljust(label_width), *row)
             screen.line()
-    if any(result.cases for result in results):
-        screen.wrapped("Each cell: status, cases judged, most of the error budget used (= for exact).", style="dim")
 
 
 def _cell(result: Result | None, digits: int, width: int) -> tuple[str, str]:
     if result is None:
         return " -".ljust(width), "dim"
     text = result.status
-    if result.status in ("pass", "warn", "fail"):
+    if result.status in ("pass", "warn", "fail", "known"):
         share = ""
-        if result.status == "pass" and result.check != "reject":
+        if result.status == "pass" and result.check not in ("reject", "shape"):
             share = "=" if result.budget_used is None else f"{result.budget_used:.0%}"
         text = f"{text.upper() if result.status == 'fail' else text} {result.cases:>{digits}} {share:>4}"
-    return f" {text}".ljust(width), STATUS_STYLES.get(result.status, "")
+    return f" {text}".ljust(width), STATUS_STYLES.get(result.status, "bold red")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from opcheck.backends.choice import BackendChoice
 from opcheck.cases.files import save_case
-from opcheck.results import Report, Result
+from opcheck.results import Report, Result, Run
 from opcheck.runner.host import Loaded
 from opcheck.runner.plan import Plan
 from opcheck.runner.pool import Pool
@@ -24,6 +24,7 @@ class Session:
     jobs: int = 1
     shard: tuple[int, int] = (1, 1)
     case_folder: Path | None = None
+    replay_flags: tuple[str, ...] = ()
 
     def run(self, prepare: Callable[[], Planner], progress: Progress) -> Report:
         """`prepare` is called while the backend loads. Ctrl-C ends the run, and what has finished is reported."""
@@ -33,7 +34,7 @@ class Session:
             with Pool(self.backend, self.settings) as pool:
                 pool.grow_to(min(self.jobs, 2))  # two load side by side before the plan says how many are of use
                 make_plan = prepare()
-                report.backend = pool.loaded().info
+                report.runs.append(Run(pool.loaded().info, list(self.replay_flags)))
                 plan = make_plan(pool.loaded())
                 units = plan.units[self.shard[0] - 1 :: self.shard[1]]
                 report.notes += plan.notes
@@ -65,7 +66,7 @@ class Session:
         try:
             for result in report.results:
                 for finding in result.findings:
-                    stem = f"{result.op}-{result.check}-{result.dtype}"
+                    stem = "-".join(filter(None, (result.op, result.check, result.dtype)))
                     finding.file = str(save_case(finding.case, self.case_folder, stem))
         except OSError as error:
             cause = f"{self.case_folder}: {error.strerror}"
