@@ -167,5 +167,5 @@ def test_a_comprehension_does_not_leak_its_name():
 def test_the_engine_names_no_op():
     engine = [path for path in (ROOT / "opcheck").rglob("*.py") if "backends" not in path.parts]
     # Words that are also the names of an accuracy model, a key or a function of the spec language.
-    ops = set(Catalogue().specs) - {"sum", "scale"}
+    ops = set(Catalogue().specs) - {"add", "sum", "scale"}
     assert [(path.name, op) for path in engine for op in ops if f'"{op}"' in path.read_text()] == []

@@ -40,7 +40,9 @@ class Reference:
     """A spec's Python functions, loaded."""
 
     def __init__(self, spec: Spec) -> None:
-        self.spec = spec
+        if spec.reference is None:
+            raise UsageError(f"{spec.origin}: the spec lacks `reference`, so only `shapecheck` can use it")
+        self.spec, self.function = spec, spec.reference
         self.takes_longdouble = LONGDOUBLE_IS_WIDER
         names = [*spec.arguments, *spec.outputs_by_name]
         try:
@@ -56,7 +58,7 @@ class Reference:
         try:
             result = outputs_by_name(self.spec, self._compute({**attrs, **grouped(inputs, self.spec.inputs)}))
         except (Exception, SystemExit) as error:
-            raise _blame(self.spec.reference, error) from error
+            raise _blame(self.function, error) from error
         outputs: dict[str, Any] = {}
         for output in self.spec.outputs:
             outputs |= keyed(output, result.get(output.name))
@@ -113,7 +115,7 @@ class Evaluation:
             self.reference.takes_longdouble = False
             self.inputs = self._widened_inputs()
             outputs = self.run(self._defined_inputs())
-        label = self.spec.reference.label
+        label = self.reference.function.label
         for key, shape in self.shapes.items():
             if key not in outputs and not self.spec.output(key).auxiliary:
                 raise InternalError(f"the reference {label} returned nothing for {key}")

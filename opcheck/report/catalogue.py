@@ -1,12 +1,13 @@
 """`opcheck list` and `opcheck show`."""
 
+import json
 import textwrap
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from opcheck import dtypes
 from opcheck.report.text import Screen, counted
-from opcheck.spec.model import Output, Spec
+from opcheck.spec.model import Checkpoint, Output, Spec
 
 _MODELS = {
     "copy": "exact, the sign of zero included",
@@ -64,6 +65,7 @@ def _facts(spec: Spec) -> Iterator[tuple[str, object]]:
     yield "family", spec.family
     yield "aliases", ", ".join(spec.aliases)
     yield "in Paddle", spec.registry_name
+    yield "legacy names", ", ".join(f"{old} for {name}" for name, old in spec.legacy_names.items())
     yield "dtypes", ", ".join(spec.dtypes)
     yield "in frameworks", ", ".join(spec.framework_dtypes)
     yield from (("convention", f"{name}: {function.label}") for name, function in spec.conventions.items())
@@ -82,16 +84,22 @@ def _facts(spec: Spec) -> Iterator[tuple[str, object]]:
     yield "verified by", spec.verify and spec.verify.label
     yield "in place", spec.inplace and f"{spec.op}_ overwrites {spec.inplace}"
     yield "view of", spec.view
+    yield "LoD", spec.lod and f"the output shares the sequence offsets of {spec.lod}"
+    yield "kernels", _kernels(spec)
+    yield "extra", ", ".join(f"{attr.name} = {_value(attr.default)}" for attr in spec.extra)
+    yield from ((f"version {number}", _change(one)) for number, one in enumerate(spec.versions, 1))
     yield "gradient", f"{spec.op}_grad" if spec.backward else "none: forward only"
     yield from (("kink", rule) for rule in spec.kinks)
     yield from (("singular", f"for {name}: {rule}") for name, rule in spec.singular.items())
-    yield "reference", spec.reference.label
+    yield "reference", spec.reference.label if spec.reference else "none: only `shapecheck` can use this spec"
     yield "spec", spec.origin
 
 
 def _output_facts(spec: Spec, output: Output) -> Iterator[tuple[str, object]]:
     accuracy = output.accuracy
-    yield output.name, f"shape {output.shape}; dtype {output.dtype or f'of {spec.data_inputs[0]}'}"
+    yield output.name, f"shape {output.shape or 'not stated'}; dtype {output.dtype or f'of {spec.data_inputs[0]}'}"
+    if not spec.reference:
+        return
     budget = f"ulps: {accuracy.ulps}" if accuracy.ulps else _MODELS[accuracy.model]
     budget += "".join(
         f"; {name}: {rule}" for name, rule in (("scale", accuracy.scale), ("length", accuracy.length)) if rule
@@ -100,3 +108,19 @@ def _output_facts(spec: Spec, output: Output) -> Iterator[tuple[str, object]]:
     yield "  accuracy", budget + "; integers are exact" * has_integers
     yield "  may overflow", "; ".join(map(str, accuracy.intermediates))
     yield "  not judged", output.unjudged
+
+
+def _value(value: Any) -> str:
+    return json.dumps(float(f"{value:.7g}") if isinstance(value, float) else value)
+
+
+def _kernels(spec: Spec) -> str:
+    chosen = [f"{name} where {rule}" for name, rule in spec.kernels.items()]
+    return ", ".join([*chosen, f"else {spec.op}"]) if chosen else ""
+
+
+def _change(checkpoint: Checkpoint) -> str:
+    changes = [f"{name} added, default {_value(value)}" for name, value in checkpoint.added.items()]
+    changes += [f"the default of {name} was {_value(value)} before" for name, value in checkpoint.modified.items()]
+    changes += [f"{name} deleted" for name in checkpoint.deleted]
+    return "; ".join(filter(None, [*changes, checkpoint.note]))

@@ -52,15 +52,16 @@ class Suite:
             and not any(part.startswith(".") for part in path.relative_to(self.folder).parts)
         )
 
-    def read(self, path: Path) -> list[Spec]:
-        entries = [entry for document in read_documents(path) for entry in document.items()]
-        if not entries:
+    def entries(self, path: Path) -> list[Node]:
+        if not (entries := [entry for document in read_documents(path) for entry in document.items()]):
             raise UsageError(f"{path}:1: the file holds no spec")
-        return [
-            parse_spec(entry, path.absolute().parent.name, self._find_function)
-            for entry in entries
-            if "backward_op" not in entry.mapping()
-        ]
+        return entries
+
+    def parse(self, entry: Node) -> Spec:
+        return parse_spec(entry, entry.path.absolute().parent.name, self._find_function)
+
+    def read(self, path: Path) -> list[Spec]:
+        return [self.parse(entry) for entry in self.entries(path) if "backward_op" not in entry.mapping()]
 
     def _find_function(self, node: Node) -> Function:
         module, _, name = node.text().rpartition(".")

@@ -51,7 +51,7 @@ class Accuracy:
 @dataclass(frozen=True)
 class Output:
     name: str
-    shape: Expression
+    shape: Expression | None
     is_list: bool = False
     auxiliary: bool = False
     dtype: Expression | None = None
@@ -77,6 +77,16 @@ class Broadcast:
 
 
 @dataclass(frozen=True)
+class Checkpoint:
+    """One change to an op's attributes, with what a call from before it means."""
+
+    note: str = ""
+    added: Mapping[str, Any] = field(default_factory=dict)  # the value that such a call implies
+    modified: Mapping[str, Any] = field(default_factory=dict)  # the default that it had
+    deleted: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Spec:
     op: str
     family: str
@@ -86,7 +96,7 @@ class Spec:
     attrs: tuple[Attr, ...]
     outputs: tuple[Output, ...]
     dtypes: tuple[str, ...]
-    reference: Function
+    reference: Function | None  # without one, only shape inference can be checked
     framework_dtypes: tuple[str, ...] = ()  # checked only where a backend declares its own rule for them
     conventions: Mapping[str, Function] = field(default_factory=dict)  # other references that a backend may declare
     doc: str = ""
@@ -106,6 +116,10 @@ class Spec:
     kinks: tuple[Expression, ...] = ()
     singular: Mapping[str, Expression] = field(default_factory=dict)  # by input
     gradient_floor: Expression | None = None
+    legacy_names: Mapping[str, str] = field(default_factory=dict)  # of inputs, outputs and attributes
+    extra: tuple[Attr, ...] = ()  # attributes that must not change the result at their defaults
+    versions: tuple[Checkpoint, ...] = ()  # oldest first
+    kernels: Mapping[str, Expression] = field(default_factory=dict)  # other kernels' names, and when each is chosen
 
     @cached_property
     def data_inputs(self) -> tuple[str, ...]:
@@ -135,6 +149,14 @@ class Spec:
     @cached_property
     def defaults(self) -> dict[str, Any]:
         return {attr.name: attr.default for attr in self.attrs if not attr.required}
+
+    @cached_property
+    def extra_defaults(self) -> dict[str, Any]:
+        return {attr.name: attr.default for attr in self.extra}
+
+    @property
+    def has_shape_rule(self) -> bool:
+        return all(output.shape for output in self.outputs)
 
     @cached_property
     def is_exact(self) -> bool:

@@ -4,34 +4,28 @@ import ast
 import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
 from opcheck import dtypes
 from opcheck.errors import unknown
-from opcheck.spec.expression import LITERALS, Expression
+from opcheck.spec.compatibility import with_compatibility
+from opcheck.spec.expression import Expression
+from opcheck.spec.fields import read_dtypes, read_expression, read_flag, read_name, read_value
 from opcheck.spec.model import MODELS, Accuracy, Attr, Broadcast, Function, Input, Output, Spec
 from opcheck.spec.shape_functions import DRAW_FUNCTIONS, SHAPE_FUNCTIONS
-from opcheck.spec.signature import parse_args, parse_outputs, parse_value
+from opcheck.spec.signature import parse_args, parse_outputs
 from opcheck.spec.value_functions import DTYPE_FUNCTIONS, FORMAT_FUNCTIONS, FORMAT_NAMES, VALUE_FUNCTIONS
 from opcheck.spec.yaml_nodes import Node
 
 FORMAT = "1"
-REQUIRED_KEYS = ("op", "args", "output", "dtypes", "shape", "reference")
+REQUIRED_KEYS = ("op", "args", "output")
+_NEEDED_BY_A_REFERENCE = ("dtypes", "shape")
 OPTIONAL_KEYS = (
-    *("format", "doc", "aliases", "registry_name", "optional", "intermediate", "inplace", "view", "lod", "elementwise"),
-    *("inputs", "draw", "let", "requires", "unspecified", "may_refuse", "out_dtype"),
-    *(
-        "framework_dtypes",
-        "conventions",
-        "accuracy",
-        "unjudged",
-        "verify",
-        "backward",
-        "kinks",
-        "singular",
-        "gradient_floor",
-    ),
+    *("dtypes", "shape", "reference", "format", "doc", "optional", "intermediate", "inplace", "view", "lod"),
+    *("elementwise", "inputs", "draw", "let", "requires", "unspecified", "may_refuse", "out_dtype"),
+    *("framework_dtypes", "conventions", "accuracy", "unjudged", "verify"),
+    *("backward", "kinks", "singular", "gradient_floor"),
+    *("aliases", "registry_name", "legacy_names", "extra", "versions", "kernels"),
 )
 # Paddle's own keys say how its kernels are wired. They are accepted so that an entry can be pasted in.
 WIRING_KEYS = ("infer_meta", "kernel", "data_transform", "interfaces", "traits", "invoke", "no_need_buffer")
@@ -52,45 +46,10 @@ def parse_spec(entry: Node, family: str, find_function: FindFunction) -> Spec:
     if (version := entry.mapping().get("format")) and version.text() != FORMAT:
         raise version.error(f"the spec has format {version.text()}, and this opcheck reads format {FORMAT}")
     keys = entry.mapping("key", (*REQUIRED_KEYS, *OPTIONAL_KEYS, *WIRING_KEYS))
-    if missing := [key for key in REQUIRED_KEYS if key not in keys]:
+    required = REQUIRED_KEYS + _NEEDED_BY_A_REFERENCE * ("reference" in keys)
+    if missing := [key for key in required if key not in keys]:
         raise entry.error(f"the spec lacks {', '.join(f'`{key}`' for key in missing)}")
-    return _Parser(keys).spec(entry, family, find_function)
-
-
-def _name(text: str) -> str:
-    if not text.isidentifier():
-        raise ValueError(f"'{text}' is not a name: use letters, digits and underscores")
-    return text
-
-
-def _flag(node: Node | None) -> bool:
-    return node is not None and bool(node.parsed(partial(parse_value, kind="bool")))
-
-
-def _dtypes(node: Node) -> tuple[str, ...]:
-    def expand_all(text: str) -> list[str]:
-        return [name for word in text.split(",") for name in dtypes.expand(word.strip())]
-
-    if not (names := {name for item in node.items() for name in item.parsed(expand_all)}):
-        raise node.error("name at least one dtype")
-    return dtypes.in_order(names)
-
-
-def _expression(node: Node, names: Collection[str] | None, functions: Collection[str]) -> Expression:
-    """With `names` None, any name is allowed: one that is not known is a length to be drawn."""
-    source = f"[{', '.join(item.text() for item in node.items())}]" if node.is_sequence else node.text()
-    expression = Expression(" ".join(source.split()), node.origin)
-    try:
-        expression.check_syntax()
-    except ValueError as error:
-        hint = "; inside [ ] or { }, quote what holds a comma" if source.count("(") > source.count(")") else ""
-        raise node.error(f"{error}{hint}") from None
-    for function in sorted(expression.functions - set(functions)):
-        raise node.error(unknown("function", function, functions))
-    if names is not None:
-        for name in sorted(expression.names - set(names)):
-            raise node.error(unknown("name", name, [*names, *LITERALS]))
-    return expression
+    return with_compatibility(_Parser(keys).spec(entry, family, find_function), keys)
 
 
 class _Parser:
@@ -113,21 +72,21 @@ class _Parser:
         conventions = keys["conventions"].mapping() if "conventions" in keys else {}
         outputs = tuple(self._output(name) for name in self.outputs)
         spec = Spec(
-            op=keys["op"].parsed(_name),
+            op=keys["op"].parsed(read_name),
             family=family,
             origin=entry.origin,
             signature=" ".join(f"{keys['args'].text()} -> {keys['output'].text()}".split()),
             inputs=inputs,
             attrs=self._attrs({name for tensor in inputs if tensor.shape for name in tensor.shape.names}),
             outputs=outputs,
-            dtypes=_dtypes(keys["dtypes"]),
-            reference=find_function(keys["reference"]),
-            framework_dtypes=_dtypes(keys["framework_dtypes"]) if "framework_dtypes" in keys else (),
+            dtypes=read_dtypes(keys["dtypes"]) if "dtypes" in keys else ("float32",),
+            reference=find_function(keys["reference"]) if "reference" in keys else None,
+            framework_dtypes=read_dtypes(keys["framework_dtypes"]) if "framework_dtypes" in keys else (),
             conventions={name: find_function(node) for name, node in conventions.items()},
             doc=" ".join(keys["doc"].text().split()) if "doc" in keys else "",
-            aliases=tuple(node.parsed(_name) for node in self._items("aliases")),
-            registry_name=keys["registry_name"].parsed(_name) if "registry_name" in keys else None,
-            elementwise=_flag(keys.get("elementwise")),
+            aliases=tuple(node.parsed(read_name) for node in self._items("aliases")),
+            registry_name=keys["registry_name"].parsed(read_name) if "registry_name" in keys else None,
+            elementwise=read_flag(keys.get("elementwise")),
             broadcast=self._broadcast(outputs[0].shape),
             let={name: self._of_shapes(node) for name, node in self.lets.items()},
             requires=tuple(map(self._of_shapes, self._items("requires"))),
@@ -137,7 +96,7 @@ class _Parser:
             inplace=self._shared_input("inplace"),
             view=self._shared_input("view"),
             lod=keys["lod"].word("input", self.input_names) if "lod" in keys else None,
-            backward=keys["backward"].parsed(_name) if "backward" in keys else None,
+            backward=keys["backward"].parsed(read_name) if "backward" in keys else None,
             kinks=tuple(map(self._of_values, self._items("kinks"))),
             singular=self._singular(),
             gradient_floor=self._of_values(keys["gradient_floor"]) if "gradient_floor" in keys else None,
@@ -159,14 +118,14 @@ class _Parser:
         return names
 
     def _of_shapes(self, node: Node) -> Expression:
-        return _expression(node, [*self.arguments, *self.lets], SHAPE_FUNCTIONS)
+        return read_expression(node, [*self.arguments, *self.lets], SHAPE_FUNCTIONS)
 
     def _of_values(self, node: Node) -> Expression:
         names = [*self.arguments, *self.lets, *self.outputs, *FORMAT_NAMES]
-        return _expression(node, names, [*VALUE_FUNCTIONS, *FORMAT_FUNCTIONS])
+        return read_expression(node, names, [*VALUE_FUNCTIONS, *FORMAT_FUNCTIONS])
 
     def _drawn(self, node: Node, names: Collection[str] | None = None) -> Expression:
-        return _expression(node, names, [*SHAPE_FUNCTIONS, *DRAW_FUNCTIONS])
+        return read_expression(node, names, [*SHAPE_FUNCTIONS, *DRAW_FUNCTIONS])
 
     def _inputs(self) -> tuple[Input, ...]:
         optional = self._listed("optional", "tensor", [*self.input_names, *self.outputs])
@@ -181,7 +140,7 @@ class _Parser:
             if "shape" in fields:
                 tensor = replace(tensor, shape=self._drawn(fields["shape"]))
             if "dtypes" in fields:
-                tensor = replace(tensor, dtypes=_dtypes(fields["dtypes"]))
+                tensor = replace(tensor, dtypes=read_dtypes(fields["dtypes"]))
             if "range" in fields:
                 if len(bounds := fields["range"].items()) != 2:
                     raise fields["range"].error("a range is [lowest, highest]")
@@ -196,19 +155,13 @@ class _Parser:
         for attr in self.attrs:
             node = draws.get(attr.name)
             if node is not None and node.is_sequence and node.items():
-                attr = replace(attr, choices=tuple(self._choice(attr, item) for item in node.items()))
+                attr = replace(attr, choices=tuple(read_value(attr, item) for item in node.items()))
             elif node is not None:
                 attr = replace(attr, draw=self._drawn(node, {*self.arguments, *self.lets, *pattern_names}))
-            elif attr.required and attr.kind in ("str", "ints", "floats"):
+            elif attr.required and attr.kind in ("str", "ints", "floats") and "reference" in self.keys:
                 raise self.keys["args"].error(f"'{attr.name}' has no default, so list its values under `draw`")
             attrs.append(attr)
         return tuple(attrs)
-
-    @staticmethod
-    def _choice(attr: Attr, node: Node) -> object:
-        if node.is_sequence and attr.kind in ("ints", "floats"):
-            return sum((item.parsed(partial(parse_value, kind=attr.kind)) for item in node.items()), ())
-        return node.parsed(partial(parse_value, kind=attr.kind))
 
     def _for_output(self, key: str, name: str) -> Node | None:
         """A key's value is either for every output, or a mapping from outputs' names."""
@@ -223,14 +176,14 @@ class _Parser:
         shape, dtype, accuracy, unjudged = (
             self._for_output(key, name) for key in ("shape", "out_dtype", "accuracy", "unjudged")
         )
-        if shape is None:
+        if shape is None and "shape" in self.keys:
             raise self.keys["shape"].error(f"no shape is given for the output '{name}'")
         return Output(
             name=name,
-            shape=self._of_shapes(shape),
+            shape=self._of_shapes(shape) if shape else None,
             is_list=self.outputs[name],
             auxiliary=name in self._listed("intermediate", "output", self.outputs),
-            dtype=_expression(dtype, [*self.arguments, *dtypes.ALL], DTYPE_FUNCTIONS) if dtype else None,
+            dtype=read_expression(dtype, [*self.arguments, *dtypes.ALL], DTYPE_FUNCTIONS) if dtype else None,
             accuracy=self._accuracy(accuracy) if accuracy else Accuracy(),
             unjudged=self._of_values(unjudged) if unjudged else None,
         )
@@ -249,8 +202,8 @@ class _Parser:
             length=self._of_shapes(keys["length"]) if "length" in keys else None,
             axes=self._of_shapes(keys["axes"]) if "axes" in keys else None,
             intermediates=tuple(map(self._of_values, intermediates)),
-            underflows=_flag(keys.get("underflows")),
-            componentwise=_flag(keys.get("componentwise")),
+            underflows=read_flag(keys.get("underflows")),
+            componentwise=read_flag(keys.get("componentwise")),
         )
 
     def _singular(self) -> dict[str, Expression]:
@@ -270,8 +223,8 @@ class _Parser:
             raise node.error(f"`{key}` must lead to the first output, '{first}'")
         return match[1]
 
-    def _broadcast(self, shape: Expression) -> Broadcast | None:
-        match shape.tree:
+    def _broadcast(self, shape: Expression | None) -> Broadcast | None:
+        match shape and shape.tree:
             case ast.Call(func=ast.Name(id="broadcast"), args=arguments):
                 names = [ast.unparse(argument) for argument in arguments]
                 integers = [attr.name for attr in self.attrs if attr.kind == "int"]

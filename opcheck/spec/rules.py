@@ -70,7 +70,8 @@ class Call(Scope):
         if self._output_shapes is None:
             shapes: dict[str, Shape] = {}
             for output in self.spec.outputs:
-                shapes |= checked_shapes(output.shape, keyed(output, evaluate(output.shape, self)))
+                if output.shape:
+                    shapes |= checked_shapes(output.shape, keyed(output, evaluate(output.shape, self)))
             self._output_shapes = shapes
         return self._output_shapes
 

@@ -18,3 +18,5 @@
   # Infinity over infinity, or zero over zero.
   unjudged: isinf(amax(x, axis))
   backward: softmax_grad
+  legacy_names: {x: X, out: Out}
+  extra: (str data_format = "AnyLayout", bool use_cudnn = false, bool use_mkldnn = false, bool is_test = false)

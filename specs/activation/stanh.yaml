@@ -14,3 +14,4 @@
   backward: stanh_grad
   # Kernels take 1 - tanh ** 2 from the rounded tanh.
   gradient_floor: order * abs(scale_a) ** order * abs(scale_b)
+  legacy_names: {x: X, out: Out}

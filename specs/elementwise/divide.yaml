@@ -20,3 +20,8 @@
     or abs(y) < 4 / largest or 0 < abs(x) < 4 / largest)
   inplace: (x -> out)
   backward: divide_grad
+  legacy_names: {x: X, y: Y, out: Out}
+  extra: >
+    (bool use_mkldnn = false, str mkldnn_data_type = "float32", bool use_quantizer = false,
+    float Scale_x = 1.0f, float Scale_y = 1.0f, float Scale_out = 1.0f)
+  kernels: {divide_raw: axis != -1}

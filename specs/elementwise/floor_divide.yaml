@@ -13,3 +13,10 @@
     ulps: 0 if (representable(out) if bits == 16 else abs(out) < 2 ** (precision - 2)) else 2
   unjudged: is_integer(x) and y == 0
   inplace: (x -> out)
+  legacy_names: {x: X, y: Y, out: Out}
+  extra: >
+    (bool use_mkldnn = false, str mkldnn_data_type = "float32", bool use_quantizer = false,
+    float Scale_x = 1.0f, float Scale_y = 1.0f, float Scale_out = 1.0f)
+  versions:
+    - add: {Scale_y: 1.0}
+  kernels: {floor_divide_raw: axis != -1}

@@ -14,3 +14,4 @@
   unjudged: isinf(x) or isinf(y) or isinf(weight)
   inplace: (x -> out)
   backward: lerp_grad
+  legacy_names: {x: X, y: Y, weight: Weight, out: Out}

@@ -11,3 +11,11 @@
   accuracy: exact
   backward: maximum_grad
   kinks: x == y
+  legacy_names: {x: X, y: Y, out: Out}
+  extra: >
+    (bool use_mkldnn = false, str mkldnn_data_type = "float32", bool use_quantizer = false,
+    str x_data_format = "", str y_data_format = "",
+    float Scale_x = 1.0f, float Scale_y = 1.0f, float Scale_out = 1.0f)
+  versions:
+    - add: {Scale_y: 1.0}
+  kernels: {maximum_raw: axis != -1}

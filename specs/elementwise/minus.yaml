@@ -10,3 +10,4 @@
   reference: elementwise.subtract
   accuracy: arithmetic
   backward: minus_grad
+  legacy_names: {x: X, y: Y, out: Out}

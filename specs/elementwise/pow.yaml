@@ -26,3 +26,10 @@
     x: x == 0 and y == 0 and 'y' not in scalars
     # A negative base has real powers only at whole exponents.
     y: x == 0 and y == 0 or not is_complex(x) and x < 0
+  legacy_names: {x: X, y: Y, out: Out}
+  extra: >
+    (bool use_mkldnn = false, str mkldnn_data_type = "float32", bool use_quantizer = false,
+    float Scale_x = 1.0f, float Scale_y = 1.0f, float Scale_out = 1.0f)
+  versions:
+    - add: {Scale_y: 1.0}
+  kernels: {pow_raw: axis != -1}

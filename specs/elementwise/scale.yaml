@@ -17,3 +17,5 @@
   unjudged: is_complex(x) and isinf(x)
   inplace: (x -> out)
   backward: scale_grad
+  legacy_names: {x: X, out: Out}
+  extra: (bool use_mkldnn = false)

@@ -13,3 +13,4 @@
   unspecified: 0 in lengths(x, axes)
   may_refuse: len(axes) == 0
   shape: x
+  legacy_names: {x: X, out: Out}

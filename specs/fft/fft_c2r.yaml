@@ -16,3 +16,4 @@
   unspecified: ["len(axes) == 0", "0 in lengths(x, axes)", "last_dim_size < 0"]
   shape: replace(x, axes[-1], last_dim_size or 2 * (bins - 1))
   out_dtype: real(x)
+  legacy_names: {x: X, out: Out}

@@ -13,3 +13,4 @@
   unspecified: ["len(axes) == 0", "0 in lengths(x, axes)"]
   shape: replace(x, axes[-1], x[axes[-1]] // 2 + 1) if onesided else x
   out_dtype: complex(x)
+  legacy_names: {x: X, out: Out}

@@ -10,3 +10,4 @@
   accuracy: copy
   inplace: (x -> out)
   backward: fill_grad
+  legacy_names: {x: X, out: Out}

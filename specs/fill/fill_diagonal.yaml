@@ -14,3 +14,4 @@
   accuracy: copy
   inplace: (x -> out)
   backward: fill_diagonal_grad
+  legacy_names: {x: X, out: Out}

@@ -18,3 +18,4 @@
   accuracy: copy
   inplace: (x -> out)
   backward: fill_diagonal_tensor_grad
+  legacy_names: {x: X, y: Y, out: Out}

@@ -17,3 +17,5 @@
     model: sum
     length: left[-1]
   backward: matmul_grad
+  legacy_names: {x: X, y: Y, transpose_x: trans_x, transpose_y: trans_y, out: Out}
+  extra: (bool use_mkldnn = false, str mkldnn_data_type = "float32")

@@ -15,3 +15,4 @@
   reference: movement.gather
   accuracy: copy
   backward: gather_grad
+  legacy_names: {x: X, index: Index, out: Out}

@@ -20,3 +20,4 @@
   verify: order.verify_topk
   backward: topk_grad
   kinks: ties(x)
+  legacy_names: {x: X, out: Out, indices: Indices}

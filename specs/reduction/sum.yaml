@@ -16,3 +16,5 @@
     length: numel(lengths(x, axis) or x)
     componentwise: true
   backward: sum_grad
+  legacy_names: {x: X, axis: dim, keepdim: keep_dim, out: Out}
+  extra: (bool use_mkldnn = false)
