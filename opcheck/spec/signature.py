@@ -1,17 +1,25 @@
 """Signatures in the dialect of Paddle's op YAML: `(Tensor x, int axis = -1)` and `Tensor(out)`."""
 
+import ast
 import keyword
+import math
+import operator
 import re
 import struct
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from opcheck.errors import unknown
 from opcheck.spec.model import Attr, AttrKind, Input
 
-_ATTR_KINDS: dict[str, AttrKind] = {
+TENSOR_TYPES = ("Tensor", "Tensor[]")
+ATTR_KINDS: dict[str, AttrKind] = {
     "bool": "bool",
     "int": "int",
+    "long": "int",
+    "int32_t": "int",
     "int64_t": "int",
+    "size_t": "int",
     "float": "float",
     "double": "scalar",
     "Scalar": "scalar",
@@ -20,75 +28,184 @@ _ATTR_KINDS: dict[str, AttrKind] = {
     "Scalar(float)": "float",
     "Scalar(double)": "scalar",
     "str": "str",
+    "str[]": "str",  # the members, with commas between
+    "DataType": "str",
+    "DataLayout": "str",
+    "Place": "str",
+    "bool[]": "ints",
     "int[]": "ints",
     "int64_t[]": "ints",
     "IntArray": "ints",
     "float[]": "floats",
+    "double[]": "floats",
+    "Scalar[]": "floats",
 }
 _ARGUMENT = re.compile(r"(?P<type>\w+(?:\(\w+\))?(?:\[\])?)\s+(?P<name>[A-Za-z_]\w*)(?:\s*=\s*(?P<default>.+))?")
-_OUTPUT = re.compile(r"Tensor(?P<list>\[\])?\s*(?:\(\s*(?P<name>[A-Za-z_]\w*)\s*\))?\s*(?:\{.*\})?")
+_OUTPUT = re.compile(r"(?P<type>Tensor(?:\[\])?)\s*(?:\(\s*(?P<name>[A-Za-z_]\w*)(?:@\w+)?\s*\))?\s*(?:\{.*\})?")
+_PUNCTUATION = re.compile(r'"(?:[^"\\]|\\.)*"|[,()\[\]{}]')
+_NUMBER_SUFFIX = re.compile(r"(?<=[\d.])(?:[fF]|[uU]?[lL]{1,2}|[uU])\b")
+_CONSTANTS = {
+    "true": 1,
+    "false": 0,
+    "INT_MAX": 2**31 - 1,
+    "INT_MIN": -(2**31),
+    "INT32_MAX": 2**31 - 1,
+    "INT32_MIN": -(2**31),
+    "INT64_MAX": 2**63 - 1,
+    "INT64_MIN": -(2**63),
+    "FLT_MAX": 3.4028234663852886e38,
+    "INFINITY": math.inf,
+}
+
+
+class Argument(NamedTuple):
+    """An argument or an output as it is written, whether or not it makes sense."""
+
+    type: str
+    name: str
+    default: str | None = None
+
+    @property
+    def is_tensor(self) -> bool:
+        return self.type in TENSOR_TYPES
+
+    def __str__(self) -> str:
+        return f"{self.type} {self.name}" + ("" if self.default is None else f" = {self.default}")
+
+    def as_attr(self) -> Attr:
+        """Raises ValueError if the type or the default cannot be read."""
+        if not (kind := ATTR_KINDS.get(self.type)):
+            raise ValueError(unknown("type", self.type, [*TENSOR_TYPES, *ATTR_KINDS]))
+        value = None if self.default is None else parse_default(self.default, self.type)
+        return Attr(self.name, kind, required=self.default is None, default=value, type_name=self.type)
+
+
+def read_argument(text: str) -> Argument:
+    if not (match := _ARGUMENT.fullmatch(text)):
+        raise ValueError(f"cannot read the argument '{text}'; write its type and then its name")
+    return Argument(*match.group("type", "name", "default"))
+
+
+def read_arguments(text: str) -> list[Argument]:
+    """Only the syntax is checked. Raises ValueError with the cause."""
+    text = " ".join(text.split())
+    if not (text.startswith("(") and text.endswith(")")):
+        raise ValueError("args must be in parentheses, as in (Tensor x, int axis = -1)")
+    return [read_argument(part) for part in split_commas(text[1:-1])]
+
+
+def read_outputs(text: str) -> list[Argument]:
+    outputs = []
+    for part in split_commas(" ".join(text.split())) or [text]:
+        if not (match := _OUTPUT.fullmatch(part)):
+            raise ValueError(f"cannot read the output '{part}'; write it as Tensor(out)")
+        outputs.append(Argument(match["type"], match["name"] or "out"))
+    return outputs
 
 
 def parse_args(text: str) -> tuple[list[Input], list[Attr]]:
     """Raises ValueError with the cause."""
-    text = " ".join(text.split())
-    if not (text.startswith("(") and text.endswith(")")):
-        raise ValueError("args must be in parentheses, as in (Tensor x, int axis = -1)")
     inputs: list[Input] = []
     attrs: list[Attr] = []
-    for part in _split(text[1:-1]):
-        match = _ARGUMENT.fullmatch(part)
-        if not match:
-            raise ValueError(f"cannot read the argument '{part}'; write its type and then its name")
-        type_name, name, default = match.group("type", "name", "default")
+    for argument in read_arguments(text):
+        name = argument.name
         if keyword.iskeyword(name):
             raise ValueError(f"'{name}' is a Python keyword, so no kernel could name it")
         if name in [tensor.name for tensor in inputs] + [attr.name for attr in attrs]:
             raise ValueError(f"two arguments are named '{name}'")
-        if type_name in ("Tensor", "Tensor[]"):
-            if attrs:
-                raise ValueError(f"the tensor '{name}' must come before the attributes")
-            if default is not None:
-                raise ValueError(f"a tensor has no default; list '{name}' under `optional`")
-            inputs.append(Input(name, is_list=type_name.endswith("[]")))
-        elif kind := _ATTR_KINDS.get(type_name):
-            value = None if default is None else parse_value(default, kind)
-            attrs.append(Attr(name, kind, required=default is None, default=value, type_name=type_name))
+        if not argument.is_tensor:
+            attrs.append(argument.as_attr())
+        elif attrs:
+            raise ValueError(f"the tensor '{name}' must come before the attributes")
+        elif argument.default is not None:
+            raise ValueError(f"a tensor has no default; list '{name}' under `optional`")
         else:
-            raise ValueError(unknown("type", type_name, ["Tensor", "Tensor[]", *_ATTR_KINDS]))
+            inputs.append(Input(name, is_list=argument.type.endswith("[]")))
     return inputs, attrs
 
 
 def parse_outputs(text: str) -> dict[str, bool]:
     """For each output's name, whether it is a list of tensors."""
     outputs: dict[str, bool] = {}
-    for part in _split(text) or [text]:
-        match = _OUTPUT.fullmatch(part)
-        if not match:
-            raise ValueError(f"cannot read the output '{part}'; write it as Tensor(out)")
-        name = match["name"] or "out"
-        if name in outputs:
-            raise ValueError(f"two outputs are named '{name}'")
-        outputs[name] = bool(match["list"])
+    for output in read_outputs(text):
+        if output.name in outputs:
+            raise ValueError(f"two outputs are named '{output.name}'")
+        outputs[output.name] = output.type.endswith("[]")
     return outputs
 
 
+def parse_default(text: str, type_name: str) -> Any:
+    """The value of a default, which is C++ text, for an attribute of one of Paddle's types."""
+    if type_name == "str[]":
+        return ",".join(parse_value(member, "str") for member in _members(text))
+    if type_name == "Place" and text == "{}":
+        return "undefined"
+    if type_name in ("DataType", "DataLayout", "Place") and not _enumerator(text, type_name):
+        example = {"DataType": "DataType::FLOAT32", "DataLayout": "DataLayout::NCHW", "Place": "CPUPlace()"}
+        raise ValueError(f"'{text}' is not a {type_name}; write it as in {example[type_name]}")
+    if type_name.startswith("Scalar"):
+        text = text.strip('"')  # a Scalar can be made from the text of a number
+    return parse_value(text, ATTR_KINDS[type_name])
+
+
 def parse_value(text: str, kind: AttrKind) -> Any:
-    """An attribute's value from its text, C++ suffixes and braces included."""
+    """An attribute's value from its text, C++ suffixes, constants, arithmetic and braces included."""
     text = text.strip()
     try:
         if kind == "str":
-            return text.strip("\"'")
+            return _enumerator(text) or re.sub(r"^std::string\((.*)\)$", r"\1", text).strip("\"'")
         if kind == "bool":
             return {"true": True, "false": False}[text.lower()]
         if kind in ("ints", "floats"):
-            members = _split(text[1:-1]) if text[:1] in "{[" else [text]
-            return tuple(parse_value(member, "int" if kind == "ints" else "float") for member in members)
-        if re.fullmatch(r"[-+]?\d+L*", text):
-            return as_kind(int(text.rstrip("L")), kind)
-        return as_kind(float(re.sub(r"(?<=[\d.])f$", "", text)), kind)
-    except (KeyError, ValueError):
+            return tuple(parse_value(member, "int" if kind == "ints" else "float") for member in _members(text))
+        return as_kind(_number(text), kind)
+    except (KeyError, ValueError, SyntaxError, TypeError, ArithmeticError, RecursionError, MemoryError):
         raise ValueError(f"'{text}' is not {_DESCRIPTIONS[kind]}") from None
+
+
+def _enumerator(text: str, of_type: str = "") -> str | None:
+    match = re.fullmatch(r"(?:\w+::)*(?:(DataType|DataLayout)::(\w+)|(\w*)Place\(\d*\))", text)
+    if not match or of_type not in ("", match[1] or "Place"):
+        return None
+    if match[1] == "DataLayout" and match[2] != "UNDEFINED":
+        return re.sub(r"^k(?=[A-Z])", "", match[2])
+    return (match[2] or match[3] or "undefined").lower()
+
+
+def _members(text: str) -> list[str]:
+    text = re.sub(r"^std::vector<[\w:]+>\s*(\(\)$)?", "", text)
+    return split_commas(text[1:-1]) if text[:1] + text[-1:] in ("{}", "[]", "") else [text]
+
+
+def _number(text: str) -> Any:
+    # 1f is a float, and C++ divides integers as integers.
+    text = _NUMBER_SUFFIX.sub("", re.sub(r"(?<![\w.+-])(\d+)[fF]\b", r"\1.", text))
+    try:
+        return int(text) if re.fullmatch(r"[-+]?\d+", text) else float(text)
+    except ValueError:
+        return _computed(ast.parse(text, mode="eval").body)
+
+
+_OPERATORS: dict[type[ast.AST], Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: lambda a, b: int(a / b) if isinstance(a + b, int) else a / b,
+    ast.LShift: lambda a, b: a << (b if b < 64 else -1),  # undefined in C++, and so refused
+}
+
+
+def _computed(node: ast.expr) -> Any:
+    match node:
+        case ast.Constant(value=int() | float() as value):
+            return value
+        case ast.Name(id=name):
+            return _CONSTANTS[name]
+        case ast.UnaryOp(op=ast.USub(), operand=operand):
+            return -_computed(operand)
+        case ast.BinOp(left=left, op=op, right=right):
+            return _OPERATORS[type(op)](_computed(left), _computed(right))
+    raise ValueError
 
 
 _DESCRIPTIONS = {
@@ -123,15 +240,12 @@ def as_kind(value: Any, kind: AttrKind) -> Any:
     raise ValueError(f"{value!r} is not {_DESCRIPTIONS[kind]}")
 
 
-def _split(text: str) -> list[str]:
+def split_commas(text: str) -> list[str]:
     """The parts between the commas that no bracket or quote encloses."""
-    parts, depth, quoted = [""], 0, False
-    for character in text:
-        quoted ^= character == '"'
-        if not quoted:
-            depth += (character in "([{") - (character in ")]}")
-        if character == "," and depth == 0 and not quoted:
-            parts.append("")
-        else:
-            parts[-1] += character
-    return [part.strip() for part in parts if part.strip()]
+    parts, depth, start = [], 0, 0
+    for match in _PUNCTUATION.finditer(text):
+        depth += (match[0] in "([{") - (match[0] in ")]}")
+        if match[0] == "," and depth == 0:
+            parts.append(text[start : match.start()])
+            start = match.end()
+    return [part.strip() for part in (*parts, text[start:]) if part.strip()]

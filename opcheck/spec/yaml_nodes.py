@@ -3,14 +3,20 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import yaml
 
 from opcheck.errors import UsageError, unknown
 
 T = TypeVar("T")
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+# Paddle's largest file has under 200 kB, 15,000 values and 6 levels.
+MOST_BYTES = 8 * 2**20
+MOST_LEVELS = 64
+MOST_VALUES = 1_000_000  # in one document, with its aliases written out
+_TOO_DEEP = f"lists and mappings are nested more than {MOST_LEVELS} deep"
+_BaseLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 @dataclass(frozen=True)
@@ -19,8 +25,16 @@ class Node:
     raw: yaml.Node
 
     @property
+    def line(self) -> int:
+        return int(self.raw.start_mark.line) + 1
+
+    @property
     def origin(self) -> str:
-        return f"{self.path}:{self.raw.start_mark.line + 1}"
+        return f"{self.path}:{self.line}"
+
+    @property
+    def is_null(self) -> bool:
+        return _is_plain(self.raw, "", "~", "null", "Null", "NULL")
 
     @property
     def is_mapping(self) -> bool:
@@ -54,23 +68,94 @@ class Node:
         """A list's members; a lone value counts as a list of one."""
         return [Node(self.path, item) for item in self.raw.value] if self.is_sequence else [self]
 
-    def mapping(self, what: str = "key", valid: Collection[str] | None = None) -> dict[str, "Node"]:
+    def pairs(self) -> list[tuple["Node", "Node"]]:
+        """Keys and values, repeated keys included. What `<<` merges in comes first, unless it is overridden."""
         if not self.is_mapping:
             raise self.error("expected a mapping of `key: value` lines")
-        entries: dict[str, Node] = {}
+        own, sources = [], []
         for raw_key, raw_value in self.raw.value:
-            key = Node(self.path, raw_key)
+            if raw_key.value == "<<" and _is_plain(raw_key, "<<"):
+                sources += Node(self.path, raw_value).items()
+            else:
+                own.append((Node(self.path, raw_key), Node(self.path, raw_value)))
+        merged: list[tuple[Node, Node]] = []
+        for source in sources:
+            if not source.is_mapping:
+                raise source.error("`<<` merges a mapping or a list of them, as in `<<: *base`")
+            taken = {key.text() for key, _ in own + merged}
+            merged += [(key, value) for key, value in source.pairs() if key.text() not in taken]
+        return merged + own
+
+    def mapping(self, what: str = "key", valid: Collection[str] | None = None) -> dict[str, "Node"]:
+        entries: dict[str, Node] = {}
+        for key, value in self.pairs():
             name = key.text() if valid is None else key.word(what, valid)
             if name in entries:
                 raise key.error(f"'{name}' is given twice")
-            entries[name] = Node(self.path, raw_value)
+            entries[name] = value
         return entries
+
+
+def _is_plain(raw: yaml.Node, *texts: str) -> bool:
+    return isinstance(raw, yaml.ScalarNode) and not raw.style and raw.value in texts
+
+
+class _Loader(_BaseLoader):  # type: ignore[misc]
+    """Counts levels through the resolver's hooks: the C composer recurses, and would overflow the stack."""
+
+    levels = 0
+
+    def descend_resolver(self, parent: yaml.Node, index: object) -> None:
+        self.levels += 1
+        if self.levels > MOST_LEVELS:
+            raise _OverLimit(parent, _TOO_DEEP)
+
+    def ascend_resolver(self) -> None:
+        self.levels -= 1
+
+    def resolve(self, kind: object, value: object, implicit: object) -> str:
+        return "?"  # no tag is ever read, and guessing them is a third of the time
+
+
+class _OverLimit(Exception):
+    def __init__(self, raw: yaml.Node, cause: str) -> None:
+        self.raw, self.cause = raw, cause
+
+
+def _measure(raw: yaml.Node, measured: dict[int, tuple[int, int] | None]) -> tuple[int, int]:
+    """The values and levels that a node has with its aliases written out."""
+    if isinstance(raw, yaml.ScalarNode):
+        return 1, 1
+    if id(raw) in measured:
+        if (known := measured[id(raw)]) is None:
+            raise _OverLimit(raw, "an alias refers to the list or mapping that holds it")
+        return known
+    measured[id(raw)] = None
+    children = raw.value if isinstance(raw, yaml.SequenceNode) else [part for pair in raw.value for part in pair]
+    sizes = [_measure(child, measured) for child in children]
+    values, levels = 1 + sum(size[0] for size in sizes), 1 + max((size[1] for size in sizes), default=0)
+    if values > MOST_VALUES:
+        raise _OverLimit(raw, f"aliases expand to more than {MOST_VALUES:,} values")
+    if levels > MOST_LEVELS:
+        raise _OverLimit(raw, _TOO_DEEP)
+    measured[id(raw)] = values, levels
+    return values, levels
 
 
 def read_documents(path: Path) -> list[Node]:
     try:
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+        if len(data) > MOST_BYTES:
+            raise UsageError(f"{path}: larger than {MOST_BYTES // 2**20} MiB, the limit for a YAML file; split it")
         # Given bytes, PyYAML recognises UTF-8 and UTF-16 by their byte-order marks.
-        return [Node(path, raw) for raw in yaml.compose_all(path.read_bytes(), _LOADER) if raw.value]
+        documents = [raw for raw in yaml.compose_all(data, _Loader) if raw.value]
+        if b"&" in data:  # no anchor, no alias
+            for raw in documents:
+                _measure(raw, {})
+        return [Node(path, raw) for raw in documents]
+    except _OverLimit as error:
+        raise Node(path, error.raw).error(error.cause) from None
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
