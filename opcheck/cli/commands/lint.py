@@ -1,0 +1,54 @@
+from pathlib import Path
+
+import click
+
+from opcheck.cli import options
+
+
+@click.command("lint")
+@click.argument("paths", metavar="[PATH...]", nargs=-1, type=click.Path(path_type=Path))
+@options.specs
+@click.option("--disable", metavar="RULE", multiple=True, help="Switch rules off. Repeatable, or with commas.")
+@click.option("--rules", "list_rules", is_flag=True, help="List the rules.")
+@click.option("--strict", is_flag=True, help="A warning fails the run.")
+@click.option("--verbose", is_flag=True, help="Show every finding, however many a rule has.")
+@click.option("--timeout", metavar="SECONDS", type=float, help="For all the calls of one reference. [default: 30]")
+@options.json_path
+def command(
+    paths: tuple[Path, ...],
+    specs: tuple[Path, ...],
+    disable: tuple[str, ...],
+    list_rules: bool,
+    strict: bool,
+    verbose: bool,
+    timeout: float | None,
+    json_path: str | None,
+) -> int:
+    """Find mistakes in specs, or in a folder of Paddle's op YAML.
+
+    PATH is a spec file, a folder of specs, a registry folder or one of its files. Without PATH, the --specs folders
+    are linted; without those, the bundled catalogue.
+    """
+    from opcheck.cli.output import write_json
+    from opcheck.lint.rules import RULES
+    from opcheck.lint.run import DEFAULT_TIMEOUT, lint_paths
+    from opcheck.report.lint import print_lint, print_rules
+    from opcheck.report.text import Screen
+
+    if timeout is not None and not 0 < timeout <= 86_400:
+        raise click.BadParameter(
+            f"{timeout} is not a number of seconds above 0 and up to a day", param_hint="--timeout"
+        )
+    if list_rules:
+        if json_path != "-":
+            print_rules(Screen())
+        if json_path:
+            write_json(json_path, {"rules": [{"rule": name, **rule._asdict()} for name, rule in RULES.items()]})
+        return 0
+    disabled = [word.strip() for value in disable for word in value.split(",") if word.strip()]
+    report = lint_paths(paths, specs, disabled, timeout or DEFAULT_TIMEOUT)
+    if json_path != "-":
+        print_lint(Screen(), report, verbose)
+    if json_path:
+        write_json(json_path, report.to_json())
+    return report.exit_code(strict)

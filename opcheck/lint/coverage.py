@@ -1,0 +1,113 @@
+"""A registry against the specs: which ops have one, where it differs, and which ops lack symbolic inference."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from opcheck.registry.entries import Entry, Signature
+from opcheck.registry.flaws import Flaw
+from opcheck.registry.folder import Registry
+from opcheck.registry.layout import DENSE_VIEWS, PIR
+from opcheck.spec.model import Attr, Spec
+
+
+@dataclass(frozen=True)
+class Coverage:
+    folder: str
+    files: int
+    views: dict[str, int]  # forward ops in each
+    with_spec: dict[str, str]  # the registry's name to the spec's
+    without_spec: list[str]
+    without_symbolic_inference: dict[str, list[str]] | None  # by file; None for a layout without PIR
+    signature_differences: dict[str, list[str]]  # by the registry's name
+
+
+def measure(registry: Registry, specs: Iterable[Spec]) -> tuple[Coverage, list[Flaw]]:
+    ops = registry.forward_names()
+    covered = _match(registry, set(ops), list(specs))
+    flaws, differences = [], {}
+    for name, spec in covered.items():
+        # One name has a signature for each view, and the spec need match only one.
+        compared = [(list(_differences(spec, e, e.signature)), e) for e in registry.definitions(name) if e.signature]
+        if compared and (closest := min(compared, key=lambda pair: len(pair[0])))[0]:
+            differences[name] = closest[0]
+            flaws.append(closest[1].flaw("args", "spec-differs", f"its spec {'; '.join(closest[0])}"))
+    lacking = _without_symbolic_inference(registry)
+    for entries in lacking.values():
+        flaws += [
+            entry.flaw("interfaces", "no-symbolic-inference", "it has no symbolic shape inference") for entry in entries
+        ]
+    by_file = {file: [entry.name for entry in entries] for file, entries in lacking.items() if entries}
+    coverage = Coverage(
+        folder=str(registry.folder),
+        files=len(registry.files),
+        views={view: len(registry.forward_names([view])) for view in registry.views},
+        with_spec={name: spec.op for name, spec in sorted(covered.items())},
+        without_spec=[name for name in ops if name not in covered],
+        without_symbolic_inference=by_file if lacking else None,
+        signature_differences=dict(sorted(differences.items())),
+    )
+    return coverage, flaws
+
+
+def _match(registry: Registry, ops: set[str], specs: list[Spec]) -> dict[str, Spec]:
+    """With a `registry_name`, a spec's own name may be another op's: our pow is not Paddle's."""
+    covered = {name: spec for spec in specs if (name := spec.registry_name or spec.op) in ops}
+    matched = {spec.op for spec in covered.values()}
+    for spec in specs:
+        if spec.op not in matched:
+            known_as = (spec.registry_name or spec.op, *spec.aliases)
+            candidates = (name for known in known_as for name in (known, *registry.renamed(known)))
+            if found := next((name for name in candidates if name in ops), None):
+                covered.setdefault(found, spec)
+    return covered
+
+
+def _without_symbolic_inference(registry: Registry) -> dict[str, list[Entry]]:
+    """Empty for a release from before symbolic inference."""
+    if not registry.has_pir and not any(entry.has_symbolic_inference for entry in registry.all_entries):
+        return {}
+    ops = {
+        e
+        for name in registry.forward_names()
+        for e in registry.definitions(name, [PIR] if registry.has_pir else DENSE_VIEWS)
+    }
+    return {
+        file: [entry for entry in entries if entry in ops and not entry.has_symbolic_inference]
+        for file, entries in registry.entries.items()
+    }
+
+
+def _differences(spec: Spec, entry: Entry, signature: Signature) -> Iterator[str]:
+    """Each continues "its spec ..."."""
+    optional = entry.words("optional")
+    ours = [tensor.name + "[]" * tensor.is_list + "?" * tensor.optional for tensor in spec.inputs]
+    theirs = [t.name + t.type.removeprefix("Tensor") + "?" * (t.name in optional) for t in signature.inputs]
+    if ours != theirs:
+        yield f"has the inputs ({', '.join(ours)}), not ({', '.join(theirs)})"
+    attrs = {attr.name: attr for attr in signature.attrs}
+    if absent := [name for name in attrs if name not in spec.attrs_by_name and name not in spec.extra_defaults]:
+        yield f"lacks {', '.join(absent)}"
+    if added := [name for name in spec.attrs_by_name if name not in attrs]:
+        yield f"adds {', '.join(added)}"
+    shared = [attr for attr in spec.attrs if attr.name in attrs]
+    if [attr.name for attr in shared] != [name for name in attrs if name in spec.attrs_by_name]:
+        yield "has its attributes in another order"
+    for attr in shared:
+        try:
+            other = attrs[attr.name].as_attr()
+        except ValueError:
+            continue
+        if attr.type_name != other.type_name and attr.kind != other.kind:
+            yield f"has {attr.name} as {attr.type_name}, not {other.type_name}"
+        elif not attr.required and not other.required and attr.default != other.default:
+            yield f"has {attr.name} = {_shown(attr)}, not {_shown(other)}"
+    ours = [output.name + "[]" * output.is_list for output in spec.outputs]
+    theirs = [output.name + output.type.removeprefix("Tensor") for output in signature.outputs]
+    if ours != theirs:
+        yield f"has the outputs ({', '.join(ours)}), not ({', '.join(theirs)})"
+
+
+def _shown(attr: Attr) -> str:
+    if isinstance(attr.default, float):
+        return f"{attr.default:.7g}"
+    return str(list(attr.default)) if isinstance(attr.default, tuple) else repr(attr.default)

@@ -1,0 +1,134 @@
+"""Rules for opcheck's own specs that need no reference to be run."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, is_dataclass
+
+from opcheck import dtypes
+from opcheck.errors import UsageError
+from opcheck.lint.backward_rules import check_against_forward, check_against_own_line
+from opcheck.lint.entry_rules import check_entry, check_parameters
+from opcheck.registry.entries import Entry, read_entry
+from opcheck.registry.flaws import Flaw, Flaws, name_under
+from opcheck.spec.catalogue import Suite
+from opcheck.spec.expression import Expression
+from opcheck.spec.model import Spec
+from opcheck.spec.yaml_nodes import Node
+
+_OF_GRADIENTS = ("kinks", "singular", "gradient_floor")
+_OF_A_REFERENCE = ("accuracy", "unjudged", "verify", "conventions")
+
+
+@dataclass(frozen=True)
+class Loaded:
+    spec: Spec
+    node: Node
+
+    def flaw(self, key: str, rule: str, message: str, grade: str | None = None) -> Flaw:
+        where = next((name for name, _ in self.node.pairs() if name.text() == key), self.node)
+        return Flaw.at(where, rule, self.spec.op, message, grade)
+
+
+class SuiteCheck:
+    """Reads every entry of a suite, whatever is wrong with the others."""
+
+    def __init__(self, suite: Suite) -> None:
+        self.flaws = Flaws()
+        self.loaded: list[Loaded] = []
+        self._entries: dict[str, Entry] = {}  # as the registry's rules see them
+        self._backwards: list[Entry] = []
+        self._is_whole = True
+        for path in suite.files:
+            try:
+                nodes = suite.entries(path)
+            except UsageError as error:
+                self.flaws.append(Flaw.of_error(error, "yaml", None, path))
+                self._is_whole = False
+                continue
+            for node in nodes:
+                self._read(suite, node)
+        self.flaws += self._check_names()
+        for backward in self._backwards:
+            self.flaws += self._check_backward(backward)
+        for loaded in self.loaded:
+            self.flaws += _check_use(loaded)
+
+    def _read(self, suite: Suite, node: Node) -> None:
+        if name_under(node, "backward_op"):
+            if backward := read_entry(node, True, self.flaws):
+                if earlier := self._entries.get(backward.name):
+                    self.flaws.append(backward.flaw("", "duplicate-op", f"the name is taken at {earlier.node.origin}"))
+                self._backwards.append(backward)
+                self._entries[backward.name] = backward
+            return
+        # A spec's own parser knows its keys better, so what the registry's reader minds is dropped.
+        entry = read_entry(node, False, Flaws())
+        if entry:
+            self._entries.setdefault(entry.name, entry)
+        with self.flaws.catching("schema", entry.name if entry else None, node):
+            self.loaded.append(Loaded(suite.parse(node), node))
+            if entry and entry.signature:
+                self.flaws += check_parameters(entry, entry.signature, None)
+
+    def _check_names(self) -> Iterator[Flaw]:
+        own = {loaded.spec.op for loaded in self.loaded}
+        bundled_names = {path.stem for path in Suite.bundled().files} - own
+        owners: dict[str, Spec] = {}
+        for loaded in self.loaded:
+            for key, name in (("op", loaded.spec.op), *(("aliases", alias) for alias in loaded.spec.aliases)):
+                if (owner := owners.setdefault(name, loaded.spec)) is not loaded.spec:
+                    yield loaded.flaw(key, "duplicate-op", f"the name '{name}' is taken at {owner.origin}")
+                elif name in bundled_names:
+                    yield loaded.flaw(key, "alias-taken", f"'{name}' is a bundled op, and will go on meaning that one")
+
+    def _check_backward(self, backward: Entry) -> Iterator[Flaw]:
+        yield from check_entry(backward)
+        yield from check_against_own_line(backward)
+        if not backward.forward:
+            return
+        name = backward.forward.name
+        by_registry_name = (self._entries[one.spec.op] for one in self.loaded if one.spec.registry_name == name)
+        claimants = [entry for entry in self._entries.values() if backward.name in entry.words("backward")]
+        if forward := next(by_registry_name, None) or self._entries.get(name):
+            if forward not in claimants:
+                message = f"{forward.name} ({forward.node.origin}) does not name it as its `backward`"
+                yield backward.flaw("forward", "backward-unclaimed", message)
+            yield from check_against_forward(backward, forward, forward.node.origin)
+        elif self._is_whole:
+            yield backward.flaw("forward", "forward-undefined", f"its forward '{name}' has no spec in this suite")
+        for entry in claimants:
+            if forward and entry is not forward:
+                yield entry.flaw("backward", "forward-mismatch", f"its backward '{backward.name}' is that of {name}")
+
+
+def _check_use(loaded: Loaded) -> Iterator[Flaw]:
+    spec, keys = loaded.spec, loaded.node.mapping()
+    if spec.reference is None:
+        yield loaded.flaw("op", "signature-only", "it has no `reference`, so only `opcheck shapecheck` can use it")
+    for needed, dependants in (("backward", _OF_GRADIENTS), ("reference", _OF_A_REFERENCE)):
+        for key in dependants:
+            if key in keys and needed not in keys:
+                yield loaded.flaw(key, "unused-key", f"`{key}` has no effect without `{needed}`")
+    if spec.gradient_floor and not spec.elementwise:
+        yield loaded.flaw("gradient_floor", "unused-key", "`gradient_floor` has no effect without `elementwise: true`")
+    all_dtypes = {*spec.dtypes, *spec.framework_dtypes, *(name for tensor in spec.inputs for name in tensor.dtypes)}
+    if spec.backward and all_dtypes.isdisjoint(dtypes.INEXACT):
+        yield loaded.flaw("backward", "unused-key", "`backward` has no effect: no input has a float or complex dtype")
+    used = {name for field in fields(spec) if field.name != "let" for name in _names_in(getattr(spec, field.name))}
+    while reached := {name for let in used & set(spec.let) for name in spec.let[let].names} - used:
+        used |= reached
+    for name in spec.let:
+        if name not in used:
+            yield Flaw.at(keys["let"].mapping()[name], "unused-let", spec.op, f"no rule uses '{name}'")
+
+
+def _names_in(value: object) -> Iterator[str]:
+    """Walks a spec's fields, so that a new key's expressions count without being listed here."""
+    if isinstance(value, Expression):
+        yield from value.names
+    elif isinstance(value, Mapping):
+        yield from _names_in(tuple(value.values()))
+    elif isinstance(value, tuple):
+        for member in value:
+            yield from _names_in(member)
+    elif is_dataclass(value):
+        yield from _names_in(tuple(getattr(value, field.name) for field in fields(value)))

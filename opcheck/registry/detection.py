@@ -1,0 +1,35 @@
+"""Tells a registry from a suite of specs, whose files may have the same names."""
+
+from pathlib import Path
+
+from opcheck.errors import UsageError
+from opcheck.registry.entries import KEYS
+from opcheck.registry.flaws import name_under
+from opcheck.registry.layout import SUBFOLDERS, known_files
+from opcheck.spec.parse import OPTIONAL_KEYS
+from opcheck.spec.yaml_nodes import read_documents
+
+_AMBIGUOUS = ("ops.yaml", "backward.yaml")
+_OF_SPECS_ONLY = set(OPTIONAL_KEYS) - set(KEYS)
+
+
+def registry_of(path: Path) -> Path | None:
+    """The registry folder that a path is, or lies in."""
+    folder = path if path.is_dir() else path.parent
+    if folder.resolve().name in SUBFOLDERS:
+        above = folder.parent if folder.name in SUBFOLDERS else folder / ".."
+        if _is_registry(above):
+            return above
+    return folder if _is_registry(folder) else None
+
+
+def _is_registry(folder: Path) -> bool:
+    files = known_files(folder)
+    if not files or not set(files) <= set(_AMBIGUOUS):
+        return bool(files)
+    try:
+        nodes = [node for document in read_documents(folder / files[0]) for node in document.items()]
+        keys = {key.text() for node in nodes if name_under(node, "op") for key, _ in node.pairs()}
+    except UsageError:
+        return len(files) > 1
+    return keys.isdisjoint(_OF_SPECS_ONLY)
