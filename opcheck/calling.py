@@ -1,7 +1,7 @@
 """How a plain Python function gets an op's arguments: required tensors by position, the rest by name."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -40,9 +40,9 @@ class Binding:
                 raise ValueError(unknown("parameter", parameter.name, by_name))
 
     @staticmethod
-    def forward(function: Callable[..., Any], spec: Spec) -> "Binding":
+    def forward(function: Callable[..., Any], spec: Spec, more: Sequence[str] = ()) -> "Binding":
         required = [tensor.name for tensor in spec.inputs if not tensor.optional]
-        return Binding(function, required, spec.named_arguments)
+        return Binding(function, required, [*spec.named_arguments, *more])
 
     def __call__(self, arguments: Mapping[str, Any]) -> Any:
         return self.function(

@@ -79,3 +79,8 @@ def scale(x: Array, scale: complex, bias: complex, bias_after_scale: bool) -> An
 
 def lerp(x: Array, y: Array, weight: Array) -> Any:
     return x + weight * (y - x)
+
+
+def fuse_scale(x: Array, y: Array, op: str, scale: float, bias: float) -> Any:
+    combine = {"add": add, "sub": subtract, "mul": multiply, "div": divide, "min": minimum, "max": maximum}[op]
+    return scale * combine(x, y) + bias

@@ -100,3 +100,32 @@ def check_backend(backend, op, check="forward", dtype="float32", specs=(), **set
 @pytest.fixture
 def check(write):
     return lambda source, *arguments, **options: check_backend(write("kernel.py", source), *arguments, **options)
+
+
+TIMEOUT = 30
+HANG_TIMEOUT = 1  # where a hang is known, and must be waited out
+
+
+@pytest.fixture(scope="session")
+def kernel_for():
+    """One loaded framework serves all of its tests."""
+    kernels = {}
+
+    def get(backend, release=None):
+        if (backend, release) not in kernels:
+            python = release and f"{os.environ['OPCHECK_OLD_PADDLES']}{release}/bin/python"
+            kernels[backend, release] = Kernel(BackendChoice(backend, python=python), TIMEOUT)
+            assert release in (None, kernels[backend, release].loaded.info.version)
+        return kernels[backend, release]
+
+    yield get
+    for kernel in kernels.values():
+        kernel.close()
+
+
+def result_of(kernel, spec, check, dtype, saved=(), seed=0):
+    hangs = (kernel.choice.name, spec.op, dtype) == ("paddle", "pow", "int32")
+    kernel.timeout = HANG_TIMEOUT if hangs else TIMEOUT
+    result = run_unit(Unit(spec, check, dtype, saved), kernel, Settings(seed))
+    assert result.error is None, result.error
+    return result

@@ -1,51 +1,20 @@
 """On real frameworks, their known faults are found and their look-alikes pass."""
 
 import functools
-import os
 from pathlib import Path
 
 import pytest
+from conftest import result_of
 from known_faults import FAULTS, NOT_FAULTS
 
-from opcheck.backends.choice import BackendChoice
 from opcheck.cases.files import case_from_json
 from opcheck.diagnosis import conditions
-from opcheck.runner.kernel import Kernel
-from opcheck.runner.unit import Settings, Unit, run_unit
 from opcheck.spec.catalogue import Catalogue
-
-TIMEOUT = 30
-HANG_TIMEOUT = 1  # where a hang is known, and must be waited out
-
-
-@pytest.fixture(scope="module")
-def kernel_for():
-    """One loaded framework serves all of its tests."""
-    kernels = {}
-
-    def get(backend, release=None):
-        if (backend, release) not in kernels:
-            python = release and f"{os.environ['OPCHECK_OLD_PADDLES']}{release}/bin/python"
-            kernels[backend, release] = Kernel(BackendChoice(backend, python=python), TIMEOUT)
-            assert release in (None, kernels[backend, release].loaded.info.version)
-        return kernels[backend, release]
-
-    yield get
-    for kernel in kernels.values():
-        kernel.close()
 
 
 @functools.cache
 def findings_of(kernel, op, check, dtype, seed):
     return result_of(kernel, Catalogue().get(op), check, dtype, seed=seed).findings
-
-
-def result_of(kernel, spec, check, dtype, saved=(), seed=0):
-    hangs = (kernel.choice.name, spec.op, dtype) == ("paddle", "pow", "int32")
-    kernel.timeout = HANG_TIMEOUT if hangs else TIMEOUT
-    result = run_unit(Unit(spec, check, dtype, saved), kernel, Settings(seed))
-    assert result.error is None, result.error
-    return result
 
 
 def explains(finding, spec, case):

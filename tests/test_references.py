@@ -78,3 +78,8 @@ IRFFT = {"axes": (0,), "normalization": "backward", "forward": False}
 )
 def test_worked_values(op, attrs, inputs, expected):
     np.testing.assert_equal(reference(op, attrs, **inputs).tolist(), expected)
+
+
+def test_the_fused_scale():
+    attrs = {"op": "sub", "axis": 0, "scale": 2.0, "bias": 1.0}
+    assert reference("elementwise_fuse_scale", attrs, x=[3.0, 6], y=[[1.0, 5], [7, 2]]).tolist() == [[5, -3], [-1, 9]]

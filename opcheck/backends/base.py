@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from opcheck.arrays import Array
+from opcheck.backends.outcome import Claim
 from opcheck.calling import outputs_by_name
 from opcheck.cases.case import Case
 from opcheck.cases.layouts import View
+from opcheck.cases.sequences import Offsets
 from opcheck.cases.support import Support
 from opcheck.errors import UsageError
 from opcheck.results import BackendInfo
@@ -50,6 +52,16 @@ class Backend(ABC):
         self, spec: Spec, case: Case, tensors: Tensors, upstream: Tensors, directions: Tensors
     ) -> dict[str, Any]:
         """The backward of `gradients`: by the wanted inputs' keys, and by the outputs' for their upstream."""
+        raise NotImplementedError
+
+    def infer(self, spec: Spec, case: Case, source: str) -> Claim | None:
+        """What the inference of this name makes of `case.declared`. None if it is not for such a case."""
+        raise NotImplementedError
+
+    def set_lod(self, tensor: Any, offsets: Offsets) -> None:
+        raise NotImplementedError
+
+    def lod(self, tensor: Any) -> Offsets:
         raise NotImplementedError
 
     def defined_names(self) -> list[str] | None:

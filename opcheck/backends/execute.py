@@ -4,15 +4,17 @@ import re
 import signal
 import time
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from opcheck.arrays import NUMPY_DTYPES, Array, dtype_name
 from opcheck.backends.base import Backend, MalformedError
-from opcheck.backends.outcome import POISON_BYTES, Ending, Incident, Outcome
-from opcheck.cases.case import GRADIENT_CHECKS, Case, gradient_name
+from opcheck.backends.outcome import POISON_BYTES, Claim, Ending, Incident, Outcome
+from opcheck.cases.case import GRADIENT_CHECKS, Case, call_of, gradient_name
 from opcheck.cases.layouts import View, lay_out
+from opcheck.cases.support import Support
 from opcheck.spec.model import Spec
 
 _LONGEST_MESSAGE = 400
@@ -20,7 +22,9 @@ _SMALL_BLOCK = 1032  # bytes; NumPy and glibc hand smaller blocks out again with
 _POISON = np.full(_SMALL_BLOCK, POISON_BYTES[0], np.uint8)
 
 
-def execute(backend: Backend, spec: Spec, case: Case, timeout: float) -> Outcome:
+def execute(backend: Backend, spec: Spec, support: Support, case: Case, timeout: float) -> Outcome:
+    if case.declared:
+        return _inferred(backend, spec, support, case, timeout)
     first = _Call(backend, spec, case)
     outcome = first.run(timeout)
     if outcome.ending is not Ending.RETURNED or case.check == "reject":
@@ -38,6 +42,37 @@ def execute(backend: Backend, spec: Spec, case: Case, timeout: float) -> Outcome
     if repeat.ending is not Ending.RETURNED or _bits(repeat) != _bits(outcome):
         outcome.repeat = repeat
     return outcome
+
+
+def _inferred(backend: Backend, spec: Spec, support: Support, case: Case, timeout: float) -> Outcome:
+    """Each inference's claim, and the shapes that the kernel really returns."""
+    started = time.perf_counter()
+    signal.setitimer(signal.ITIMER_REAL, timeout)
+    claims = [claim for source in support.inferences if (claim := _claim(backend, spec, case, source))]
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    outcome = Outcome(claims=claims)
+    inplace = support.inplace is not None and (case.inplace or support.forward is None)
+    form = support.form("forward", inplace)
+    may_refuse = spec.may_refuse and call_of(spec, case).holds(spec.may_refuse)
+    if case.check == "shape" and form and not form.lacks(spec, case) and not may_refuse:
+        ran = _Call(backend, spec, replace(case, check="forward", inplace=inplace)).run(timeout)
+        if ran.is_fatal:
+            return ran
+        if ran.ending is Ending.RETURNED:
+            outcome.shapes = {key: array.shape for key, array in ran.outputs.items()}
+        elif ran.ending is Ending.RAISED or not spec.has_shape_rule or not claims:
+            outcome.detail = ran.detail
+    outcome.seconds = time.perf_counter() - started
+    return outcome
+
+
+def _claim(backend: Backend, spec: Spec, case: Case, source: str) -> Claim | None:
+    try:
+        return backend.infer(spec, case, source)
+    except (Exception, SystemExit) as error:
+        said = one_line(backend.describe(error))
+        is_declined = _ending_of(backend, error) is Ending.UNSUPPORTED
+        return Claim(source, declined=said) if is_declined else Claim(source, error=said)
 
 
 def one_line(text: str) -> str:
@@ -120,6 +155,8 @@ class _Call:
                 continue
             if key not in case.scalars:
                 self.placed[key] = _Placed(self.backend, array, case.layouts.get(key))
+            if key in case.lod:
+                self.backend.set_lod(self.placed[key].tensor, case.lod[key])
 
     def _call(self) -> Outcome:
         backend, spec, case = self.backend, self.spec, self.case
@@ -139,6 +176,7 @@ class _Call:
             outputs={key: self._read(key, value) for key, value in outputs.items()},
             gradients={k: None if v is None else self._read(gradient_name(k), v) for k, v in gradients.items()},
         )
+        outcome.lod = {key: backend.lod(value) for key, value in outputs.items()} if case.lod else {}
         written = spec.inplace if case.inplace else None
         for key, placed in self.placed.items():
             may_write = key == written or (key in case.shared and written in case.shared)

@@ -1,10 +1,13 @@
 """What one call of a kernel did, as data that can leave its process."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
 from opcheck.arrays import Array
+from opcheck.cases.sequences import Offsets
+from opcheck.spec.shape_functions import Declared, Shape
 
 # What fresh and what freed memory is filled with in a kernel's process.
 POISON_BYTES = (0x5A, 0xA5)
@@ -26,6 +29,19 @@ class Incident(NamedTuple):
     message: str
 
 
+@dataclass(frozen=True)
+class Claim:
+    """What one of a backend's shape inferences says of a call."""
+
+    source: str  # the inference's name
+    # By output. A length is a number, -1 for unknown, or an expression in the case's symbols.
+    shapes: Mapping[str, Declared] = field(default_factory=dict)
+    values: Mapping[str, Declared] = field(default_factory=dict)  # flat, where it knows them
+    is_symbolic: bool = False  # it can give expressions
+    error: str | None = None  # what it raised
+    declined: str | None = None  # why it has no answer, through no fault of its own
+
+
 @dataclass
 class Outcome:
     ending: Ending = Ending.RETURNED
@@ -36,6 +52,9 @@ class Outcome:
     repeat: "Outcome | None" = None  # a second call's, where it differs
     conventions: tuple[str, ...] = ()
     seconds: float = 0.0
+    lod: dict[str, Offsets] = field(default_factory=dict)  # by output
+    claims: list[Claim] = field(default_factory=list)
+    shapes: dict[str, Shape] | None = None  # in a shape case, of what the kernel returned; `detail` if it raised
 
     @property
     def is_fatal(self) -> bool:

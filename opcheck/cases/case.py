@@ -7,9 +7,10 @@ import numpy as np
 
 from opcheck import dtypes
 from opcheck.arrays import Array, dtype_name
+from opcheck.cases.sequences import Offsets
 from opcheck.spec.model import Spec, base_name
 from opcheck.spec.rules import MISFITS, Call
-from opcheck.spec.shape_functions import Shape, aligned
+from opcheck.spec.shape_functions import Declared, Shape, aligned
 
 GRADIENT_CHECKS = ("grad", "grad2")
 
@@ -28,6 +29,15 @@ class Case:
     directions: dict[str, Array] = field(default_factory=dict)  # by input: the upstream gradient of its gradient
     wrt: tuple[str, ...] = ()  # the inputs whose gradient is asked for; empty for all
     after: tuple["Case", ...] = ()  # calls that the same process makes first
+    lod: dict[str, Offsets] = field(default_factory=dict)  # by input
+    extra: tuple[str, ...] = ()  # the extra attributes that are passed, each at its default
+    declared: dict[str, Declared] = field(default_factory=dict)  # what a shape inference is told; only for those
+    constants: bool = False  # it is told the inputs' values too
+
+    @property
+    def reported_check(self) -> str:
+        """Shapes that clash make a `reject` case, but one that belongs to the `shape` check."""
+        return "shape" if self.declared else self.check
 
     @property
     def shapes(self) -> dict[str, Shape]:
@@ -108,4 +118,4 @@ def is_valid(spec: Spec, case: Case) -> bool:
 
 
 def fits_in_place(spec: Spec, call: Call) -> bool:
-    return spec.inplace is not None and call[spec.inplace] == next(iter(call.output_shapes().values()))
+    return spec.inplace is not None and all(call[spec.inplace] == s for s in [*call.output_shapes().values()][:1])

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from opcheck.arrays import Array, cast, dtype_name, summed_to
-from opcheck.cases import layouts
+from opcheck.cases import declared, layouts, sequences
 from opcheck.cases.case import Case, aligned_inputs, call_of, data_keys, gradient_name
 from opcheck.spec.model import Spec
 from opcheck.spec.rules import MISFITS, evaluate
@@ -53,6 +53,9 @@ def with_inputs(spec: Spec, case: Case, changed: Mapping[str, Array]) -> Case:
             if layout and layouts.applies(layout, array.shape):
                 holder[key], kept[name_of(key)] = layouts.conform(array, layout), layout
     edited = replace(case, inputs=inputs, upstream=upstream, layouts=kept)
+    if case.lod or case.declared:
+        lod, told = sequences.conformed(case.lod, edited.shapes), declared.conformed(case.declared, edited.shapes)
+        edited = replace(edited, lod=lod, declared=told)
     if case.check != "grad2":
         return edited
     directions = {

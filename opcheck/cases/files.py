@@ -1,16 +1,18 @@
 """The case file format. docs/formats.md describes it."""
 
 import json
-import math
 import zlib
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from opcheck import dtypes
-from opcheck.arrays import Array, dtype_name, integer_range
+from opcheck.arrays import Array
 from opcheck.cases import layouts
-from opcheck.cases.case import GRADIENT_CHECKS, Case, broken_rules, call_of, case_dtype, fits_in_place, gradient_name
+from opcheck.cases.case import GRADIENT_CHECKS, Case, broken_rules, gradient_name
+from opcheck.cases.declared import conformed
+from opcheck.cases.legacy import modernised
+from opcheck.cases.sequences import offsets_from_json
 from opcheck.cases.tensor_json import (
     number_from_json,
     number_to_json,
@@ -18,14 +20,19 @@ from opcheck.cases.tensor_json import (
     tensor_to_json,
     write_binary,
 )
+from opcheck.cases.validation import check_arguments, check_call
 from opcheck.errors import UsageError, unknown
 from opcheck.output_files import write_atomically
 from opcheck.spec.model import Attr, Input, Output, Spec, grouped, keyed
+from opcheck.spec.shape_functions import Declared, shape_text
 from opcheck.spec.signature import as_kind
 
 FORMAT = 1
-CHECKS = ("forward", "reject", *GRADIENT_CHECKS)
-_KEYS = ("format", "op", "check", "attrs", "inputs", "inplace", "shared", "upstream", "directions", "wrt", "after")
+CHECKS = ("forward", "reject", *GRADIENT_CHECKS, "shape")
+_KEYS = (
+    *("format", "op", "op_version", "check", "attrs", "inputs"),
+    *("inplace", "shared", "upstream", "directions", "wrt", "after"),
+)
 _MOST_INLINE_VALUES = 1024
 
 Json = dict[str, Any]
@@ -33,8 +40,14 @@ Json = dict[str, Any]
 
 def case_to_json(spec: Spec, case: Case) -> Json:
     def tensor(name: str, array: Array) -> Json:
-        layout = {"layout": case.layouts[name]} if name in case.layouts else {}
-        return tensor_to_json(array) | layout | ({"scalar": True} if name in case.scalars else {})
+        details = {
+            "layout": case.layouts.get(name),
+            "scalar": name in case.scalars,
+            "lod": list(map(list, case.lod.get(name, ()))),
+            "constant": case.constants,
+        }
+        declared = {"declared": list(case.declared[name])} if name in case.declared else {}
+        return tensor_to_json(array) | declared | present(details)
 
     def present(by_name: Json) -> Json:
         return {name: value for name, value in by_name.items() if value}
@@ -43,14 +56,15 @@ def case_to_json(spec: Spec, case: Case) -> Json:
     required = {
         "format": FORMAT,
         "op": case.op,
-        "check": case.check,
+        "check": case.reported_check,
         "attrs": {
             name: list(map(number_to_json, value)) if isinstance(value, tuple) else number_to_json(value)
-            for name, value in case.attrs.items()
+            for name, value in (case.attrs | {name: spec.extra_defaults[name] for name in case.extra}).items()
         },
         "inputs": present(grouped({key: tensor(key, v) for key, v in case.inputs.items()}, spec.inputs)),
     }
     optional = {
+        "op_version": len(spec.versions),
         "inplace": case.inplace,
         "shared": list(case.shared),
         "upstream": present(grouped(upstream, spec.outputs)),
@@ -131,21 +145,29 @@ def case_from_json(data: Any, find_spec: Callable[[str], Spec], folder: Path) ->
         if key not in data:
             raise ValueError(f'"{key}" is missing')
     spec = find_spec(str(data["op"]))
-    check = data.get("check") or ("grad2" if data.get("directions") else "grad" if data.get("upstream") else "forward")
-    if check not in CHECKS:
-        raise ValueError(unknown("check", str(check), CHECKS))
+    data = modernised(spec, data)
     inputs = _tensors(data["inputs"], "input", spec.inputs)
+    implied = "grad2" if data.get("directions") else "grad" if data.get("upstream") else "forward"
+    is_declared = any(isinstance(tensor, dict) and "declared" in tensor for tensor in inputs.values())
+    if (check := data.get("check") or ("shape" if is_declared else implied)) not in CHECKS:
+        raise ValueError(unknown("check", str(check), CHECKS))
+    if is_declared and check != "shape":
+        raise ValueError(f'"declared" belongs to the check shape, and this case is for {check}')
+    if check == "shape":  # whose values seldom matter
+        inputs = {k: {"values": [1]} | t if isinstance(t, dict) and "file" not in t else t for k, t in inputs.items()}
     upstream = _tensors(data.get("upstream") or {}, "output", spec.outputs)
     described = inputs | {gradient_name(key): tensor for key, tensor in upstream.items()}
     directions = _tensors(data.get("directions") or {}, "input", spec.inputs)
     described |= {f"the direction of {key}": tensor for key, tensor in directions.items()}
-    arrays = {}
+    arrays, lod = {}, {}
     for key, tensor in described.items():
         try:
             arrays[key] = tensor_from_json(tensor, folder)
+            if key in inputs and tensor.get("lod"):
+                lod[key] = offsets_from_json(tensor["lod"], arrays[key].shape)
         except ValueError as error:
             raise ValueError(f"{key}: {error}") from None
-    attrs = _known(data.get("attrs") or {}, "attribute", [attr.name for attr in spec.attrs])
+    attrs = _known(data.get("attrs") or {}, "attribute", [*spec.attrs_by_name, *spec.extra_defaults])
     case = Case(
         op=spec.op,
         check=check,
@@ -159,9 +181,15 @@ def case_from_json(data: Any, find_spec: Callable[[str], Spec], folder: Path) ->
         directions={key: arrays[f"the direction of {key}"] for key in directions},
         wrt=_names(data, "wrt", list(inputs)),
         after=tuple(case_from_json(earlier, find_spec, folder)[1] for earlier in _list(data, "after")),
+        lod=lod,
+        extra=tuple(_at_default(attr, attrs[attr.name]) for attr in spec.extra if attr.name in attrs),
+        declared=_declared(inputs, arrays) if check == "shape" else {},
+        constants=check == "shape" and any(tensor.get("constant") for tensor in inputs.values()),
     )
-    _check_arguments(spec, case)
-    _check_call(spec, case)
+    check_arguments(spec, case)
+    if check == "shape" and broken_rules(spec, case):
+        case = replace(case, check="reject")
+    check_call(spec, case)
     return spec, case
 
 
@@ -202,6 +230,26 @@ def _attr(attr: Attr, value: Any) -> Any:
         raise ValueError(f"{attr.name}: {error}") from None
 
 
+def _at_default(attr: Attr, value: Any) -> str:
+    if _attr(attr, value) != attr.default:
+        raise ValueError(f"{attr.name} is an extra attribute, defined only at its default {attr.default!r}")
+    return attr.name
+
+
+def _declared(inputs: Json, arrays: dict[str, Array]) -> dict[str, Declared]:
+    shapes = {key: arrays[key].shape for key in inputs}
+    declared = {}
+    for key, tensor in inputs.items():
+        told = tensor.get("declared", tensor["shape"])
+        if not isinstance(told, list) or not all(type(n) is int or (type(n) is str and n.isidentifier()) for n in told):
+            raise ValueError(f'{key}: "declared" is a list of lengths, each a number, -1 or a name')
+        declared[key] = tuple(told)
+    for key, fitting in conformed(declared, shapes).items():
+        if fitting != declared[key]:
+            raise ValueError(f"{key}: the shape {list(shapes[key])} is no instance of {shape_text(declared[key])}")
+    return declared
+
+
 def _layouts(described: Json, arrays: dict[str, Array]) -> dict[str, str]:
     chosen = {}
     for key, tensor in described.items():
@@ -213,57 +261,3 @@ def _layouts(described: Json, arrays: dict[str, Array]) -> dict[str, str]:
                 raise ValueError(f"{key}: in the broadcast layout, values must repeat along the first long axis")
             chosen[key] = layout
     return chosen
-
-
-def _check_arguments(spec: Spec, case: Case) -> None:
-    given = grouped(case.inputs, spec.inputs)
-    for tensor in spec.inputs:
-        if not tensor.optional and (given[tensor.name] is None or (tensor.is_list and not given[tensor.name])):
-            raise ValueError(f"the input '{tensor.name}' is missing")
-    for key, array in case.inputs.items():
-        allowed = spec.input(key).dtypes
-        if allowed and dtype_name(array) not in allowed:
-            raise ValueError(f"{key} must be {' or '.join(allowed)}, and is {dtype_name(array)}")
-        if key in case.scalars and (array.ndim or len(case.scalars) >= len(spec.data_inputs)):
-            raise ValueError(f"{key}: a scalar has the shape [], and stands beside a tensor")
-    if len({(case.inputs[key].shape, case.inputs[key].tobytes()) for key in case.shared}) > 1:
-        raise ValueError(f"{' and '.join(case.shared)} are shared, but differ")
-    dtype = case_dtype(spec, case)
-    if dtype not in spec.dtypes + spec.framework_dtypes:
-        raise ValueError(f"{spec.op} is not defined for {dtype}")
-    for attr in spec.attrs:
-        value = case.attrs.get(attr.name)
-        if attr.required and value is None:
-            raise ValueError(f"the attribute '{attr.name}' is missing, and has no default")
-        if attr.kind != "scalar" or value is None or dtype in dtypes.COMPLEX:
-            continue
-        low, high = (-math.inf, math.inf) if dtype in dtypes.FLOATS else integer_range(dtype)
-        if isinstance(value, complex) or (dtype not in dtypes.FLOATS and not (low <= value <= high and value % 1 == 0)):
-            raise ValueError(f"{attr.name}: {value} is not a value of {dtype}")
-        if dtype not in dtypes.FLOATS and isinstance(value, float):
-            case.attrs[attr.name] = int(value)
-
-
-def _check_call(spec: Spec, case: Case) -> None:
-    call = call_of(spec, case)
-    if rule := call.unspecified():
-        raise ValueError(f"{spec.op} leaves open what happens where `{rule}`")
-    broken = broken_rules(spec, case)
-    if case.check == "reject":
-        if not broken:
-            raise ValueError(f"a reject case must be invalid, and this is a valid call of {spec.op}")
-        return
-    if broken:
-        raise ValueError(f"not a valid call of {spec.op}: {next(iter(broken.values()))}")
-    if case.inplace and not fits_in_place(spec, call):
-        raise ValueError(f"{spec.op} has no in-place form for these shapes")
-    is_differentiable = spec.backward and case.differentiable and set(case.wrt) <= set(case.differentiable)
-    if case.check in GRADIENT_CHECKS and not is_differentiable:
-        raise ValueError(f"{spec.op} has no gradient for these inputs")
-    for key, array in case.directions.items():
-        if key not in case.differentiable or array.shape != case.inputs[key].shape:
-            raise ValueError(f"a direction needs a differentiable input {key} of its shape")
-    shapes = call.output_shapes()
-    for key, array in case.upstream.items():
-        if array.shape != shapes.get(key):
-            raise ValueError(f"the upstream gradient of {key} must have the shape {list(shapes.get(key, ()))}")

@@ -16,6 +16,7 @@ from opcheck.arrays import Array, cast, dtype_name
 from opcheck.cases import layouts
 from opcheck.cases.case import GRADIENT_CHECKS, Case, aligned_inputs, call_of, fits_in_place, gradient_name
 from opcheck.cases.drawing import Dice, Drawer
+from opcheck.cases.sequences import offsets_over
 from opcheck.cases.strata import Plan, Strata
 from opcheck.cases.support import Support
 from opcheck.cases.values import Draw, draw_values, special_values, within
@@ -65,11 +66,14 @@ class Generator:
             else:
                 misses += 1
         if not made:
-            causes = [cause for cause, _ in self._refusals.most_common(1)]
-            raise UsageError(
-                f"{self.spec.origin}: no valid call of {self.spec.op} could be drawn: {''.join(causes)}. "
-                "Give `inputs` patterns and `draw` rules that meet it"
-            )
+            raise self.nothing_drawn()
+
+    def nothing_drawn(self) -> UsageError:
+        causes = [cause for cause, _ in self._refusals.most_common(1)]
+        return UsageError(
+            f"{self.spec.origin}: no valid call of {self.spec.op} could be drawn: {''.join(causes)}. "
+            "Give `inputs` patterns and `draw` rules that meet it"
+        )
 
     def case(self, plan: Plan) -> Case | None:
         """None where the op has no such case, as a matrix op has no 0-d one."""
@@ -93,6 +97,12 @@ class Generator:
             if shapes[data[0]] != shapes[data[1]] or any(self.spec.input(key).range for key in data[:2]):
                 return None
             case = replace(case, inputs=inputs | {data[1]: inputs[data[0]]}, shared=tuple(data[:2]))
+        if plan.sequences:
+            operands = [data[n] for n in plan.sequences if n < len(data) and shapes[data[n]]]
+            cuts = {key: offsets_over(shapes[key][0], 1 + data.index(key), plan.levels) for key in operands}
+            case = replace(case, lod=cuts)
+        if plan.extra:
+            case = replace(case, extra=tuple(self.spec.extra_defaults))
         if self.check in GRADIENT_CHECKS:
             case = replace(self.with_upstream(case), wrt=(chosen,) if plan.alone else ())
         return self._laid_out(case, plan) if plan.layout else case

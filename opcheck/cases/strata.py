@@ -50,6 +50,9 @@ class Plan:
     inplace: bool = False
     alone: bool = False  # only the chosen operand's gradient is asked for
     repeats_shapes: bool = False  # of the case before
+    sequences: tuple[int, ...] = ()  # the operands that have LoD
+    levels: int = 1  # of that LoD
+    extra: bool = False  # the extra attributes are passed
 
 
 def _vector(length: int, **options: Any) -> Style:
@@ -82,6 +85,7 @@ class Strata:
             "vector paths": self._vector_paths,
             "long axes": self._long_axes,
             "call forms": self._call_forms,
+            "compatibility": self._compatibility,
         }
         plans = {name: list(make()) for name, make in makers.items()}
         if self.support.few_shapes:
@@ -331,6 +335,21 @@ class Strata:
         for first, other in support.promotions:
             if first == self.dtype and other in dtypes.ALL and other != first:
                 yield Plan(Style(rank=2, span=(3, 9), relation="lower", operand=1), self._safe(), other_dtype=other)
+
+    def _compatibility(self) -> Iterator[Plan]:
+        if self.gradient:
+            return
+        if self.support.has_lod and self.spec.lod:
+            for operands in dict.fromkeys([*((operand,) for operand in self.operands), tuple(self.operands)]):
+                for rank, levels, inplace in ((1, 1, False), (2, 1, False), (2, 2, False), (2, 1, True)):
+                    if self.support.inplace or not inplace:
+                        yield Plan(Style(rank, (3, 5)), sequences=operands, levels=levels, inplace=inplace)
+            if self.broadcasts:
+                for relation in ("lower", "placed"):
+                    yield Plan(Style(3, (3, 5), relation=relation, operand=1), sequences=(0,))
+        if self.support.takes_extra:
+            yield Plan(self._roomy(), extra=True)
+            yield Plan(Style(rank=3, relation="placed", operand=1), ("positive",), extra=True)
 
     def _in_place(self) -> Iterator[Plan]:
         for rank in (0, 1, 2, 2, 3, 3):

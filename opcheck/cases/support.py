@@ -55,6 +55,16 @@ class Support:
     # (output, dtype computed in) to the output's dtype, where the framework has its own rule
     output_dtypes: Mapping[tuple[str, str], str] = field(default_factory=dict)
     variants: Mapping[str, str] = field(default_factory=dict)  # by dtype, one of the spec's `conventions`
+    inference: Form | None = None  # the calls whose shapes can be checked
+    inplace_inference: Form | None = None
+    inferences: tuple[str, ...] = ()  # their names; with none, the spec's rule is held against the kernels
+    infers_values: bool = False  # of constant integer vectors
+    has_lod: bool = False
+    takes_extra: bool = False  # the spec's extra attributes can be passed, or left out
+
+    def for_inference(self) -> "Support":
+        """What the `shape` check draws its calls from."""
+        return replace(self, forward=self.inference, inplace=self.inplace_inference, layouts=(), scalar_operands=())
 
     def form(self, check: str, inplace: bool) -> Form | None:
         if check in GRADIENT_CHECKS:
@@ -86,6 +96,8 @@ class Support:
             inplace=fits and self.inplace is not None and (case.inplace or self.forward is None),
             upstream={key: cast(v, result_dtypes[base_name(key)]) for key, v in case.upstream.items()},
             directions={key: cast(v, dtype_name(case.inputs[key])) for key, v in case.directions.items()},
+            lod=case.lod if self.has_lod else {},
+            extra=case.extra if self.takes_extra else (),
             after=tuple(self.adapted(spec, earlier) for earlier in case.after),
         )
 

@@ -49,7 +49,9 @@ def tensor_from_json(data: Any, folder: Path) -> Array:
     """Raises ValueError with the cause."""
     if not isinstance(data, dict):
         raise ValueError('a tensor is written {"dtype": ..., "shape": [...], "values": [...]}')
-    for key in data.keys() - (keys := {"dtype", "shape", "values", "file", "layout", "scalar"}):
+    for key in data.keys() - (
+        keys := {"dtype", "shape", "values", "file", "layout", "scalar", "lod", "declared", "constant"}
+    ):
         raise ValueError(unknown("key", key, keys))
     for key in ("dtype", "shape", "file" if "file" in data else "values"):
         if key not in data:

@@ -37,7 +37,19 @@ class ForwardCheck:
         if outcome.repeat:
             verdict = with_repeat(verdict, self.judge(outcome.repeat))
         verdict.faults.extend(incident_faults(outcome))
+        verdict.faults.extend(self._lod_faults(outcome) if outcome.lod else ())
         return verdict
+
+    def _lod_faults(self, outcome: Outcome) -> Iterator[Fault]:
+        spec, case = self.evaluation.spec, self.evaluation.case
+        key, shape = next(iter(self.evaluation.shapes.items()))
+        source = case.shapes.get(spec.lod or "", ())
+        # Offsets over rows mean nothing once the rows have been broadcast.
+        if source and len(source) == len(shape) and source[0] == shape[0]:
+            got, right = (list(map(list, one)) for one in (outcome.lod.get(key, ()), case.lod.get(spec.lod or "", ())))
+            if got != right:
+                wanted = f"{right}, that of {spec.lod}" if right else f"none, since {spec.lod} has none"
+                yield Fault("lod", key, f"{key} has {f'the LoD {got}' if got else 'no LoD'}, expected {wanted}")
 
     def rightly_refused(self) -> Verdict | None:
         """An exception is as good as any value where an integer result is undefined or does not fit."""

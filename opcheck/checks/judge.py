@@ -21,6 +21,10 @@ def judge(
     is_explained: Callable[[Fault], bool] | None = None,
 ) -> Verdict:
     """A fault that `is_explained` by a known cause is spared the costly second look."""
+    if case.declared:
+        from opcheck.checks.shape import ShapeCheck
+
+        return ShapeCheck(reference, support, case).judge(outcome)
     if case.check == "reject":
         return _judge_rejection(reference.spec, case, outcome)
     if case.check in GRADIENT_CHECKS:

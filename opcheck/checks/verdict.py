@@ -38,6 +38,11 @@ class Verdict:
     declined: str | None = None
     notes: list[str] = field(default_factory=list)
     retry: Case | None = None  # the case without the undefined elements for which it was rightly refused
+    # Of a shape case: by inference, None or why it had no answer; by inference, where the spec knows more;
+    # and why the kernel gave no shape to compare with.
+    answers: dict[str, str | None] = field(default_factory=dict)
+    vague: dict[str, str] = field(default_factory=dict)
+    refusal: str | None = None
 
     def use_budget(self, share: float | None) -> None:
         if share is not None:

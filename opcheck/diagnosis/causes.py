@@ -142,7 +142,7 @@ class Causes:
             return Cause(case, fault, subjects, Condition())
         if not all(self._repeats(trial, small, patient=True)):
             return Cause(case, fault, subjects, None, ["no smaller case failed reliably, so this is the original"])
-        if fault.kind not in STOPPING:
+        if fault.kind not in STOPPING and not case.declared:  # each inference has rules of its own
             subjects |= {other.subject for other in trial.faults(small) if other.grade == fault.grade}
         trial.allow(_PROBE_CALLS, _PROBE_SECONDS)
         condition = Condition() if case.check == "reject" else Probes(trial, small, small_fault).condition()

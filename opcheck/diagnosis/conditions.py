@@ -10,6 +10,7 @@ import numpy as np
 
 from opcheck.arrays import Array, cast, dtype_name, plain
 from opcheck.cases.case import Case, call_of, data_keys, elements
+from opcheck.cases.declared import is_constant
 from opcheck.cases.tensor_json import number_to_json
 from opcheck.spec.model import Spec, base_name
 from opcheck.spec.value_functions import ties
@@ -60,6 +61,7 @@ _TENSOR_TESTS: dict[str, tuple[Callable[[Case, str, Any], bool], str]] = {
     "tall": (lambda case, key, _: _aspect(case.inputs[key]) > 0, "{name} has more rows than columns"),
     "wide": (lambda case, key, _: _aspect(case.inputs[key]) < 0, "{name} has more columns than rows"),
     "present": (lambda case, key, _: True, "{name} is given"),
+    "lod": (lambda case, key, _: key in case.lod, "{name} has LoD"),
     "scalar": (lambda case, key, _: key in case.scalars, "{name} is a Python number"),
 }
 
@@ -95,6 +97,8 @@ _CALL_TESTS: dict[str, tuple[Callable[[Spec, Case, Any], bool], str]] = {
     "inplace": (lambda spec, case, _: case.inplace, "the call is in place"),
     "shared": (lambda spec, case, _: bool(case.shared), "one tensor is both operands"),
     "mixed": (lambda spec, case, _: has_mixed_dtypes(spec, case), "the operands' dtypes differ"),
+    "extra": (lambda spec, case, _: bool(case.extra), "extra attributes are passed"),
+    "unknown": (lambda spec, case, _: not is_constant(case.declared), "a length is unknown or a symbol"),
     "alone": (lambda spec, case, _: bool(case.wrt), "one input's gradient is asked for alone"),
 }
 _WIDER: dict[str, Callable[[Any, Any], Any]] = {

@@ -11,6 +11,7 @@ from opcheck import dtypes
 from opcheck.arrays import Array, cast, dtype_name, integer_range, plain
 from opcheck.cases import layouts
 from opcheck.cases.case import Case, case_dtype, data_keys, elements, gradient_name
+from opcheck.cases.declared import is_constant
 from opcheck.cases.drawing import candidates
 from opcheck.cases.edits import resized, with_inputs
 from opcheck.checks.verdict import Fault
@@ -221,8 +222,11 @@ class Probes:
             "shared": bool(case.shared),
             "mixed": has_mixed_dtypes(spec, case),
             "alone": bool(case.wrt),
+            "extra": bool(case.extra),
+            "unknown": not is_constant(case.declared),
         }
         yield from (Test(name) for name, holds in flags.items() if holds)
+        yield from (Test("lod", (base_name(key),)) for key in case.lod)
         yield from (Test("scalar", (key,)) for key in case.scalars)
         yield from (Test("present", (base_name(key),)) for key in case.inputs if spec.input(key).optional)
 
@@ -243,6 +247,8 @@ class Probes:
         if Test("empty").holds(spec, case):
             yield Test("empty")
             return
+        if case.declared and largest_size(spec, case) <= _FEW_ELEMENTS and all(case.shapes.values()):
+            return  # to a shape rule, a length of 2 is no rarer than one of 1
         if zero_d := tuple(k for k, v in case.inputs.items() if v.ndim == 0 and k not in case.scalars):
             yield Test("0-d", zero_d)
             return

@@ -27,6 +27,14 @@ def plainer_forms(spec: Spec, case: Case, element: Element) -> Iterator[Case]:
         yield replace(case, shared=())
     if case.wrt:
         yield replace(case, wrt=())
+    if case.extra:
+        yield from (replace(case, extra=fewer) for fewer in [(), *((name,) for name in case.extra)])
+    yield from (replace(case, lod={k: v for k, v in case.lod.items() if k != key}) for key in case.lod)
+    yield from (replace(case, lod=case.lod | {key: offsets[1:]}) for key, offsets in case.lod.items() if offsets[1:])
+    for key, told in case.declared.items():
+        shape = case.inputs[key].shape
+        for shown in [shape, *((*told[:axis], n, *told[axis + 1 :]) for axis, n in enumerate(shape))]:
+            yield replace(case, declared=case.declared | {key: shown})
     if case.scalars or has_mixed_dtypes(spec, case):
         dtype = case_dtype(spec, case)
         inputs = {key: cast(case.inputs[key], dtype) for key in data_keys(spec, case)}

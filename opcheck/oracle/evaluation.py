@@ -1,6 +1,7 @@
 """The reference's view of one case: inputs in a wider precision, outputs, and the spec's value expressions."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -37,26 +38,37 @@ def _load(function: Function) -> Callable[..., Any]:
 
 
 class Reference:
-    """A spec's Python functions, loaded."""
+    """A spec's Python functions."""
 
     def __init__(self, spec: Spec) -> None:
-        if spec.reference is None:
-            raise UsageError(f"{spec.origin}: the spec lacks `reference`, so only `shapecheck` can use it")
-        self.spec, self.function = spec, spec.reference
+        self.spec = spec
         self.takes_longdouble = LONGDOUBLE_IS_WIDER
+
+    @property
+    def function(self) -> Function:
+        if self.spec.reference is None:
+            raise UsageError(f"{self.spec.origin}: the spec lacks `reference`, so only `shapecheck` can use it")
+        return self.spec.reference
+
+    @cached_property
+    def _bindings(self) -> tuple[Binding, Binding | None]:
+        """Loaded when first needed, which in the `shape` check is seldom."""
+        spec = self.spec
         names = [*spec.arguments, *spec.outputs_by_name]
         try:
-            self._compute = Binding.forward(_load(spec.reference), spec)
-            self._verify = Binding(_load(spec.verify), [], names) if spec.verify else None
+            compute = Binding.forward(_load(self.function), spec)
+            verify = Binding(_load(spec.verify), [], names) if spec.verify else None
         except ValueError as error:
             raise UsageError(f"{spec.origin}: a function of {spec.op}'s reference does not fit: {error}") from None
         for attr in spec.attrs:
-            if attr.name not in (*self._compute.by_name, spec.axis_attr) and not spec.verify:
-                raise UsageError(f"{spec.origin}: {spec.reference.label} must take the attribute '{attr.name}'")
+            if attr.name not in (*compute.by_name, spec.axis_attr) and not spec.verify:
+                raise UsageError(f"{spec.origin}: {self.function.label} must take the attribute '{attr.name}'")
+        return compute, verify
 
     def compute(self, inputs: Mapping[str, Array], attrs: Mapping[str, Any]) -> dict[str, Any]:
+        compute = self._bindings[0]
         try:
-            result = outputs_by_name(self.spec, self._compute({**attrs, **grouped(inputs, self.spec.inputs)}))
+            result = outputs_by_name(self.spec, compute({**attrs, **grouped(inputs, self.spec.inputs)}))
         except (Exception, SystemExit) as error:
             raise _blame(self.function, error) from error
         outputs: dict[str, Any] = {}
@@ -65,9 +77,9 @@ class Reference:
         return outputs
 
     def violations(self, arguments: Mapping[str, Any]) -> Iterator[tuple[str, Array, str]]:
-        if self._verify and self.spec.verify:
+        if (verify := self._bindings[1]) and self.spec.verify:
             try:
-                yield from list(self._verify(arguments))
+                yield from list(verify(arguments))
             except Exception as error:
                 raise _blame(self.spec.verify, error) from None
 

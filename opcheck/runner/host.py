@@ -21,6 +21,7 @@ from opcheck.backends.base import Backend
 from opcheck.backends.choice import BackendChoice
 from opcheck.backends.execute import execute
 from opcheck.backends.outcome import POISON_BYTES
+from opcheck.cases.support import Support
 from opcheck.errors import InternalError, UsageError
 from opcheck.results import BackendInfo
 from opcheck.runner import processes
@@ -66,17 +67,17 @@ def serve_host(control: Channel) -> None:
 
 def _serve_session(backend: Backend, channel: Channel) -> None:
     """Requests are a spec, which is answered with its Support, or cases of that spec with their time limits."""
-    spec = None
+    spec, support = None, Support()
     while True:
         request = channel.receive()
         if isinstance(request, list):
             assert spec is not None
             for case, timeout in request:
-                channel.send(execute(backend, spec, case, timeout))
+                channel.send(execute(backend, spec, support, case, timeout))
             continue
         spec = request
         try:
-            channel.send(backend.support(spec))
+            channel.send(support := backend.support(spec))
         except UsageError as error:
             channel.send(error)
         except Exception:

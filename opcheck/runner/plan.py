@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from opcheck import dtypes
 from opcheck.backends.functions import SUFFIXES
 from opcheck.cases.case import GRADIENT_CHECKS, Case, case_dtype
-from opcheck.errors import nearest
+from opcheck.errors import UsageError, nearest
 from opcheck.runner.host import Loaded
 from opcheck.runner.unit import Unit
 from opcheck.spec.model import Spec
@@ -16,8 +16,8 @@ from opcheck.spec.model import Spec
 if TYPE_CHECKING:
     from opcheck.spec.catalogue import Catalogue
 
-# Requirements do not depend on the dtype, so `reject` runs in one: the first of these that is selected.
-_REJECT_DTYPES = ("float32", "complex64", "float64", "complex128", "int32", "int64", *dtypes.ALL)
+# `reject` and `shape` do not depend on the dtype, and run in one: the first of these that is selected.
+_PLAINEST_DTYPES = ("float32", "complex64", "float64", "complex128", "int32", "int64", *dtypes.ALL)
 
 
 @dataclass
@@ -46,8 +46,8 @@ class Plan:
 
 
 def plan_checks(selection: Selection, checks: Sequence[str], wanted: Sequence[str], backend: Loaded) -> Plan:
-    """`checks` is `forward`, which brings `reject` with it, or gradient checks."""
-    plan, forward_only, defined = Plan(), [], backend.defined_names
+    """`checks` is `forward`, which brings `reject` with it, or gradient checks, or `shape`."""
+    plan, forward_only, bare, defined = Plan(), [], [], backend.defined_names
     check, is_gradient = checks[0], checks[0] in GRADIENT_CHECKS
     for spec in selection.specs.values():
         is_named = spec.op in selection.named
@@ -56,20 +56,29 @@ def plan_checks(selection: Selection, checks: Sequence[str], wanted: Sequence[st
                 continue
             near = nearest(spec.op, defined)
             plan.notes.append(f"the file defines no function {spec.op}" + (f"; it has {near}" if near else ""))
+        if spec.reference is None and check != "shape":
+            if is_named:
+                raise UsageError(f"{spec.origin}: the spec lacks `reference`, so only `shapecheck` can use it")
+            bare.append(spec.op)
+            continue
         if is_gradient and not spec.backward:
             forward_only.append(spec.op)
             continue
         known = {*spec.dtypes, *(spec.framework_dtypes if backend.is_framework else ())}
         usable = [name for name in wanted if name in known and (name in dtypes.INEXACT or not is_gradient)]
+        if check == "shape":
+            usable = [name for name in _PLAINEST_DTYPES if name in usable and name in spec.dtypes][:1]
         plan.units += [Unit(spec, each, dtype) for each in checks for dtype in usable]
         if usable and check == "forward" and defined is None and _has_requirements(spec):
-            plan.units.append(Unit(spec, "reject", next(name for name in _REJECT_DTYPES if name in usable)))
+            plan.units.append(Unit(spec, "reject", next(name for name in _PLAINEST_DTYPES if name in usable)))
         if is_named:
             plan.required.add(spec.op)
             if not usable:
                 plan.notes.append(f"{spec.op} has no {check} check in the selected dtypes")
     if forward_only:
         plan.notes.append(f"forward only, so no gradient is checked: {', '.join(forward_only)}")
+    if bare:
+        plan.notes.append(f"no reference, so only `shapecheck` applies: {', '.join(bare)}")
     return plan
 
 
@@ -85,13 +94,13 @@ def plan_replay(cases: Sequence[tuple[Spec, Case]]) -> Plan:
     groups: defaultdict[tuple[str, str, str], list[Case]] = defaultdict(list)
     specs = {spec.op: spec for spec, _ in cases}
     for spec, case in cases:
-        groups[spec.op, case.check, case_dtype(spec, case)].append(case)
+        groups[spec.op, case.reported_check, case_dtype(spec, case)].append(case)
     units = [Unit(specs[op], check, dtype, tuple(saved)) for (op, check, dtype), saved in groups.items()]
     return Plan(units, required=set(specs))
 
 
 def _function_names(spec: Spec) -> list[str]:
-    return [name + suffix for name in (spec.op, *spec.aliases) for suffix in SUFFIXES]
+    return [*(name + suffix for name in (spec.op, *spec.aliases) for suffix in SUFFIXES), *spec.kernels]
 
 
 def _has_requirements(spec: Spec) -> bool:

@@ -21,6 +21,7 @@ from opcheck.diagnosis.trial import STOPPING
 from opcheck.errors import InternalError, UsageError
 from opcheck.oracle.evaluation import Reference
 from opcheck.results import Result
+from opcheck.runner.inferences import InferenceTally
 from opcheck.runner.kernel import Kernel
 from opcheck.spec.model import Spec
 
@@ -50,7 +51,7 @@ class Unit:
 
 def run_unit(unit: Unit, kernel: Kernel, settings: Settings) -> Result:
     started = time.perf_counter()
-    result = Result(kernel.loaded.info, unit.spec.op, unit.check, unit.dtype)
+    result = Result(kernel.loaded.info, unit.spec.op, unit.check, None if unit.check == "shape" else unit.dtype)
     try:
         with np.errstate(all="ignore"):
             _UnitRun(unit, kernel, settings, result).run()
@@ -65,6 +66,8 @@ def run_unit(unit: Unit, kernel: Kernel, settings: Settings) -> Result:
 
 
 def _missing(unit: Unit, support: Support) -> str | None:
+    if unit.check == "shape" and not support.offers("shape"):
+        return "no shape rule"
     if not support.offers(unit.check):
         return _MISSING.get(unit.check, "no kernel") if support.offers("forward") else "no kernel"
     if unit.check == "reject" and not support.validates:
@@ -85,6 +88,8 @@ class _UnitRun:
             result,
         )
         self.support = kernel.open(unit.spec)
+        if unit.check == "shape":
+            self.support = self.support.for_inference()
         if unit.dtype in self.spec.framework_dtypes and self.support.forward:
             # A framework's own rule is that of its public API, which its legacy operators do not follow.
             self.support = replace(self.support, forward=self.support.forward.without(self.spec.axis_attr))
@@ -96,6 +101,7 @@ class _UnitRun:
         self.causes = Causes(kernel, self.reference, self.support, settings.shrink)
         self.elements = self.attempted = self.unresolved = 0
         self.refusal = ""
+        self.inferences = InferenceTally()
         self._tried = self._only_scalar_forms = False
         self.warnings: dict[tuple[str, str], tuple[Case, Fault, Sequence[Case]]] = {}
 
@@ -108,6 +114,11 @@ class _UnitRun:
             self._replay()
         elif unit.check == "reject":
             self._explore(invalid_cases(self.spec, self.support, unit.dtype, settings.seed, settings.cases))
+        elif unit.check == "shape":
+            from opcheck.cases.shape_cases import shape_cases
+
+            self._explore(shape_cases(self.spec, self.support, unit.dtype, settings.seed, settings.cases))
+            self._note_fixed_arguments()
         else:
             self._explore(
                 Generator(self.spec, self.support, unit.check, unit.dtype, settings.seed).cases(settings.cases)
@@ -213,6 +224,7 @@ class _UnitRun:
     def _count(self, verdict: Verdict) -> None:
         result = self.result
         result.cases += verdict.judged
+        self.inferences.add(verdict)
         self.elements += verdict.elements
         self.attempted += verdict.attempted
         self.unresolved += verdict.unresolved
@@ -243,8 +255,11 @@ class _UnitRun:
             result.unresolved = round(self.unresolved / self.attempted, 3)
         if self.kernel.choice.is_file and (printed := self.kernel.last_printed_line()):
             self._note(f"the kernel printed output, last: {printed}")
+        result.notes += self.inferences.notes()
         if grades:
             result.status = "fail" if "fail" in grades else "warn"
+        elif self.inferences.missing and self.elements:
+            result.status = "unsupported"
         elif result.declined and not self.elements:
             # Empty tensors often return before a framework looks for a kernel.
             result.status, result.cases, result.notes = "unsupported", 0, [self.refusal]

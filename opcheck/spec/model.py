@@ -166,6 +166,11 @@ class Spec:
     def axis_attr(self) -> str | None:
         return self.broadcast.axis if self.broadcast else None
 
+    def current_name(self, word: str, among: Iterable[str]) -> str:
+        """The name that a legacy one stands for; any other word is left as it is."""
+        names = list(among)
+        return word if word in names else next((n for n in names if self.legacy_names.get(n) == word), word)
+
     def input(self, key: str) -> Input:
         return self.inputs_by_name.get(key) or self.inputs_by_name[base_name(key)]
 

@@ -2,45 +2,56 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 Shape = tuple[int, ...]
+Declared = tuple[int | str, ...]  # a shape whose lengths may also be UNKNOWN, or symbols
+UNKNOWN = -1
 
 
 class ShapeError(Exception):
     """Shapes or axes that do not fit: the call is invalid, and the spec is not at fault."""
 
 
+def shape_text(shape: Declared) -> str:
+    return f"[{', '.join(map(str, shape))}]"
+
+
 def aligned(shapes: Sequence[Shape], axis: int) -> list[Shape]:
     """Shapes after legacy broadcasting has placed those of lower rank from `axis` and padded them with 1s."""
-    if axis == -1 or len(set(shapes)) == 1:
+    if axis == -1:
         return list(shapes)
     rank = max(map(len, shapes))
     lowest = min(map(len, shapes))
     if not 0 <= axis < rank or axis + lowest > rank:
+        if lowest == rank and all(shape == shapes[0] for shape in shapes):
+            return list(shapes)
         raise ShapeError(f"axis must place the operand of rank {lowest} inside rank {rank}, and is {axis}")
     return [
         shape if len(shape) == rank else (1,) * axis + shape + (1,) * (rank - axis - len(shape)) for shape in shapes
     ]
 
 
-@lru_cache(maxsize=256)
-def broadcast(*operands: Any) -> Shape:
-    """NumPy's broadcasting; a last argument that is an integer is the legacy `axis`."""
+def broadcast_by(join: Callable[[Any, Any], Any], *operands: Any) -> Shape:
+    """NumPy's broadcasting, with `join` for two lengths; a last argument that is an integer is the legacy `axis`."""
     shapes = [operand for operand in operands if isinstance(operand, tuple)]
-    if len(set(shapes)) == 1:
-        return shapes[0]
     if isinstance(operands[-1], int):
         shapes = aligned(shapes, operands[-1])
     result = [1] * max(map(len, shapes))
     for shape in shapes:
         for position, length in enumerate(shape, len(result) - len(shape)):
-            if result[position] == 1:
-                result[position] = length
-            elif length not in (1, result[position]):
-                raise ShapeError(f"lengths must broadcast, and {result[position]} meets {length}")
+            result[position] = join(result[position], length)
     return tuple(result)
+
+
+def broadcast_lengths(one: int, other: int) -> int:
+    if one != other and 1 not in (one, other):
+        raise ShapeError(f"lengths must broadcast, and {one} meets {other}")
+    return other if one == 1 else one
+
+
+broadcast = lru_cache(maxsize=256)(partial(broadcast_by, broadcast_lengths))
 
 
 def positions(shape: Shape, axes: int | Sequence[int]) -> tuple[int, ...]:

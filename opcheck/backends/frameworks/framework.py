@@ -12,6 +12,7 @@ from opcheck.cases.support import Form, Support
 from opcheck.spec.model import Spec, grouped
 
 Function = Callable[..., Any]
+Build = Callable[[Tensors], dict[str, Any]]  # makes one call, from its inputs to its outputs by key
 # Enough to meet each rule of promotion, without every pair.
 MIXED_DTYPES = ("uint8", "int8", "int32", "int64", *dtypes.FLOATS, *dtypes.COMPLEX)
 
@@ -24,11 +25,28 @@ class OpBinding:
     inplace: Function | None = None
     lacks: tuple[str, ...] = ()  # arguments of the spec that the framework does not have
     with_axis: Function | None = None  # takes the legacy `axis` last
+    with_extra: Function | None = None  # takes the spec's extra attributes too
     with_scalar: Function | None = None
     scalar_operands: tuple[str, ...] = ()
     promotions: Mapping[tuple[str, str], str] = field(default_factory=dict)
     output_dtypes: Mapping[tuple[str, str], str] = field(default_factory=dict)
     variants: Mapping[str, str] = field(default_factory=dict)
+
+    def call(self, spec: Spec, case: Case, tensors: Tensors, inplace: bool) -> dict[str, Any]:
+        given = grouped(tensors, spec.inputs)
+        required = [given[tensor.name] for tensor in spec.inputs if not tensor.optional]
+        if self.with_extra and case.extra:
+            extra = {name: spec.extra_defaults[name] for name in case.extra}
+            return outputs_by_key(spec, self.with_extra(*required, **case.attrs, **extra))
+        if self.with_axis and legacy_axis(spec, case) != -1:
+            return outputs_by_key(spec, self.with_axis(*required, legacy_axis(spec, case)))
+        named = {t.name: given[t.name] for t in spec.inputs if t.optional and given[t.name] is not None}
+        for name, value in case.attrs.items():
+            if name != spec.axis_attr and name not in self.lacks:
+                named[name] = list(value) if isinstance(value, tuple) else value
+        function = self.inplace if inplace else self.with_scalar if case.scalars else self.function
+        assert function is not None
+        return outputs_by_key(spec, function(*required, **named))
 
 
 def promotion_table(
@@ -57,6 +75,7 @@ class FrameworkBackend(Backend):
     layouts: tuple[str, ...] = ()
     has_gradients = True
     few_shapes = False
+    inferences: tuple[str, ...] = ()
 
     def __init__(self) -> None:
         self._bindings: dict[str, OpBinding] = {}
@@ -89,23 +108,20 @@ class FrameworkBackend(Backend):
             promotions=binding.promotions,
             output_dtypes=binding.output_dtypes,
             variants={dtype: name for dtype, name in binding.variants.items() if name in spec.conventions},
+            inference=forward if self.inferences else None,
+            inplace_inference=inplace if self.inferences else None,
+            inferences=self.inferences,
+            takes_extra=binding.with_extra is not None,
         )
 
     def forward(self, spec: Spec, case: Case, tensors: Tensors) -> dict[str, Any]:
         return self.call(spec, case, tensors, case.inplace)
 
     def call(self, spec: Spec, case: Case, tensors: Tensors, inplace: bool = False) -> dict[str, Any]:
-        binding, given = self._bindings[spec.op], grouped(tensors, spec.inputs)
-        required = [given[tensor.name] for tensor in spec.inputs if not tensor.optional]
-        if binding.with_axis and legacy_axis(spec, case) != -1:
-            return outputs_by_key(spec, binding.with_axis(*required, legacy_axis(spec, case)))
-        named = {t.name: given[t.name] for t in spec.inputs if t.optional and given[t.name] is not None}
-        for name, value in case.attrs.items():
-            if name != spec.axis_attr and name not in binding.lacks:
-                named[name] = list(value) if isinstance(value, tuple) else value
-        function = binding.inplace if inplace else binding.with_scalar if case.scalars else binding.function
-        assert function is not None
-        return outputs_by_key(spec, function(*required, **named))
+        return self._bindings[spec.op].call(spec, case, tensors, inplace)
+
+    def builder(self, spec: Spec, case: Case) -> Build:
+        return lambda tensors: self.call(spec, case, tensors, case.inplace)
 
 
 class TapeBackend(FrameworkBackend):

@@ -14,6 +14,8 @@ from opcheck import dtypes
 from opcheck.arrays import Array, dtype_name
 from opcheck.backends.base import Tensors
 from opcheck.backends.frameworks.framework import FrameworkBackend, Function, OpBinding, promotion_table
+from opcheck.backends.frameworks.jax_inference import EVAL_SHAPE, eval_shape_claim
+from opcheck.backends.outcome import Claim
 from opcheck.cases.case import Case
 from opcheck.cases.support import FLUSH_SUBNORMALS
 from opcheck.errors import UsageError
@@ -29,6 +31,7 @@ _MOST_COMPILED = 512
 
 class JaxBackend(FrameworkBackend):
     few_shapes = True
+    inferences = (EVAL_SHAPE,)
     keeps_state = False  # and a new process would have to compile everything again
 
     def __init__(self, device: str) -> None:
@@ -56,6 +59,9 @@ class JaxBackend(FrameworkBackend):
         # A function of the same name is trusted only where there are no attributes to name differently.
         function = None if spec.named_arguments else getattr(jnp, spec.op, None)
         return OpBinding(function if callable(function) else None)
+
+    def infer(self, spec: Spec, case: Case, source: str) -> Claim:
+        return eval_shape_claim(case, self.builder(spec, case))
 
     def gradients(
         self, spec: Spec, case: Case, tensors: Tensors, upstream: Tensors

@@ -12,9 +12,13 @@ from onnx import helper
 from opcheck import dtypes
 from opcheck.arrays import Array
 from opcheck.backends.frameworks.framework import FrameworkBackend, OpBinding
+from opcheck.backends.frameworks.onnx_inference import ONNX_INFERENCE, Described, inferred
+from opcheck.backends.outcome import Claim
+from opcheck.cases.case import Case
 from opcheck.errors import UsageError
 from opcheck.results import BackendInfo
 from opcheck.spec.model import Spec
+from opcheck.spec.shape_functions import UNKNOWN, Declared
 
 _OPSET, _IR_VERSION = 21, 10
 _MOST_SESSIONS = 256
@@ -25,6 +29,7 @@ _DETAILS = re.compile(r"\[ONNXRuntimeError\] : \d+ : |/\S+\.(cc|h):\d+ [^(]*\([^
 class OnnxRuntimeBackend(FrameworkBackend):
     dtypes = tuple(name for name in dtypes.ALL if name != "bfloat16")  # which NumPy arrays cannot carry in
     has_gradients = False
+    inferences = (ONNX_INFERENCE,)
 
     def __init__(self, device: str) -> None:
         super().__init__()
@@ -74,18 +79,25 @@ class OnnxRuntimeBackend(FrameworkBackend):
         }
         return bindings.get(spec.op, OpBinding())
 
-    def _node(self, op_type: str, *inputs: Array | None, outputs: int = 1, **attrs: int) -> Any:
+    def infer(self, spec: Spec, case: Case, source: str) -> Claim:
+        inputs = {key: Described(array.dtype, case.declared[key]) for key, array in case.inputs.items()}
+        return Claim(source, {key: value.shape for key, value in self.builder(spec, case)(inputs).items()})
+
+    def _node(self, op_type: str, *inputs: Any, outputs: int = 1, **attrs: int) -> Any:
         feed = {f"in{place}": array for place, array in enumerate(inputs) if array is not None}
         if any(array.dtype.kind == "c" for array in feed.values()):
             raise NotImplementedError("ONNX Runtime has no complex tensors")
-        key = repr((op_type, attrs, [(name, array.dtype, array.ndim) for name, array in feed.items()]))
-        if key not in self._sessions:
-            if len(self._sessions) > _MOST_SESSIONS:
-                self._sessions.clear()
-            names = [f"in{place}" * (array is not None) for place, array in enumerate(inputs)]
-            node = helper.make_node(op_type, names, [f"out{place}" for place in range(outputs)], **attrs)
-            self._sessions[key] = self._session(node, feed)
-        results = self._sessions[key].run(None, feed)
+        names = [f"in{place}" * (array is not None) for place, array in enumerate(inputs)]
+        node = partial(helper.make_node, op_type, names, [f"out{place}" for place in range(outputs)], **attrs)
+        if any(isinstance(array, Described) for array in inputs):
+            results = inferred(node(), feed, _OPSET)
+        else:
+            key = repr((op_type, attrs, [(name, array.dtype, array.ndim) for name, array in feed.items()]))
+            if key not in self._sessions:
+                if len(self._sessions) > _MOST_SESSIONS:
+                    self._sessions.clear()
+                self._sessions[key] = self._session(node(), feed)
+            results = self._sessions[key].run(None, feed)
         return results[0] if outputs == 1 else tuple(results)
 
     def _session(self, node: Any, feed: dict[str, Array]) -> Any:
@@ -105,12 +117,10 @@ class OnnxRuntimeBackend(FrameworkBackend):
             options.add_session_config_entry("session.disable_cpu_ep_fallback", "1")
         return onnxruntime.InferenceSession(model.SerializeToString(), options, [self._provider], enable_fallback=False)
 
-    def _dft(self, x: Array, axis: int, inverse: bool, onesided: bool = False, length: int = 0) -> Array:
+    def _dft(self, x: Array, axis: int, inverse: bool, onesided: bool = False, length: int = 0) -> Any:
         """DFT has a trailing axis for the parts of a number, and divides by the length only in the inverse."""
-        parts = np.stack([x.real, x.imag] if x.dtype.kind == "c" else [x], axis=-1)
         lengths, along = np.array(length) if length else None, np.array(axis - (axis < 0))
-        result: Array = self._node("DFT", parts, lengths, along, inverse=int(inverse), onesided=int(onesided))
-        return (result if result.shape[-1] == 1 else result.view(np.result_type(result, np.complex64)))[..., 0]
+        return _joined(self._node("DFT", _parts(x), lengths, along, inverse=int(inverse), onesided=int(onesided)))
 
     def _fft(self, x: Array, axes: list[int], normalization: str, forward: bool, onesided: bool = False) -> Array:
         """One node for each axis. A one-sided inverse is the conjugate of the forward transform."""
@@ -141,14 +151,28 @@ class OnnxRuntimeBackend(FrameworkBackend):
         return f"{type(error).__name__}: {_DETAILS.sub('', str(error))}"
 
 
-def _rescaling(shape: tuple[int, ...], axes: list[int], normalization: str, forward: bool, divided: bool) -> float:
+def _rescaling(shape: Declared, axes: list[int], normalization: str, forward: bool, divided: bool) -> float:
     """From DFT's scale to the one asked for. DFT never sees that, or the list of axes, so both are checked here."""
     np.lib.array_utils.normalize_axis_tuple(axes, len(shape))
     power = {"backward": 0 if forward else 1, "ortho": 0.5, "forward": 1 if forward else 0}[normalization]
-    return float(math.prod(shape[axis] for axis in axes) ** (divided - power))
+    lengths = [length for axis in axes if isinstance(length := shape[axis], int) and length != UNKNOWN]
+    return float(math.prod(lengths) ** (divided - power))
+
+
+def _parts(x: Any) -> Any:
+    if isinstance(x, Described):
+        return Described(np.finfo(x.dtype).dtype, (*x.shape, 1 + (x.dtype.kind == "c")))
+    return np.stack([x.real, x.imag] if x.dtype.kind == "c" else [x], axis=-1)
+
+
+def _joined(parts: Any) -> Any:
+    dtype = parts.dtype if parts.shape[-1] == 1 else np.result_type(parts.dtype, np.complex64)
+    return Described(dtype, parts.shape[:-1]) if isinstance(parts, Described) else parts.view(dtype)[..., 0]
 
 
 def _scaled(x: Array, factor: float) -> Array:
+    if isinstance(x, Described):
+        return x
     result = x.copy()
     result.reshape(-1).view(x.real.dtype)[...] *= factor
     return result

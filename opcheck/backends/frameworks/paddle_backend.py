@@ -2,22 +2,26 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from opcheck import dtypes
 from opcheck.arrays import NUMPY_DTYPES, Array, dtype_name
-from opcheck.backends.frameworks import paddle_bindings
+from opcheck.backends.frameworks import paddle_bindings, paddle_inference
 from opcheck.backends.frameworks.framework import OpBinding, TapeBackend, legacy_axis
+from opcheck.backends.frameworks.paddle_registered import registered_binding
+from opcheck.backends.outcome import Claim
 from opcheck.cases.case import Case
 from opcheck.cases.layouts import LAYOUTS, View
-from opcheck.cases.support import FLUSH_SUBNORMALS
+from opcheck.cases.sequences import Offsets
+from opcheck.cases.support import FLUSH_SUBNORMALS, Form, Support
 from opcheck.errors import UsageError
 from opcheck.results import BackendInfo
 from opcheck.spec.model import Spec
 
-paddle = paddle_bindings.paddle  # type: ignore[attr-defined]  # imported there, in the order that it needs
+paddle = paddle_bindings.paddle  # imported there, in the order that it needs
 _NO_KERNEL = re.compile(
     r"\(NotFound\).*(not registered|no kernels which are registered)|Null autograd_meta|doesn't have any grad",
     re.DOTALL,
@@ -28,6 +32,7 @@ _DETAILS = re.compile(r"\(at [^)]*\)|\[Hint:.*| Selected wrong DataType.*", re.D
 class PaddleBackend(TapeBackend):
     dtypes = tuple(name for name in dtypes.ALL if name not in ("uint16", "uint32", "uint64"))
     layouts = tuple(name for name in LAYOUTS if name != "reversed")
+    inferences = paddle_inference.INFERENCES
 
     def __init__(self, device: str) -> None:
         super().__init__()
@@ -46,7 +51,38 @@ class PaddleBackend(TapeBackend):
         return True  # the idle thread that older releases start is not needed by CPU kernels
 
     def bind(self, spec: Spec) -> OpBinding:
-        return paddle_bindings.bind(spec)
+        # A bare signature is that of a registry entry, which the Python API need not follow.
+        return paddle_bindings.bind(spec) if spec.reference else registered_binding(spec)
+
+    def support(self, spec: Spec) -> Support:
+        support, registered = super().support(spec), self._registered(spec)
+        form = Form.complete(spec).without(*registered.lacks)
+        return replace(
+            support,
+            inference=support.forward or (form if registered.function else None),
+            inplace_inference=form if registered.inplace and spec.inplace else None,
+            infers_values=paddle_inference.SYMBOLIC in self.inferences,
+            has_lod=True,
+        )
+
+    def _registered(self, spec: Spec) -> OpBinding:
+        """Paddle 2's static programs cannot call an op that way."""
+        return OpBinding() if paddle_bindings.IS_VERSION_2 else registered_binding(spec)
+
+    def infer(self, spec: Spec, case: Case, source: str) -> Claim | None:
+        is_static = source == paddle_inference.STATIC
+        if (name := paddle_bindings.legacy_name(spec)) and legacy_axis(spec, case) != -1:
+            return paddle_inference.legacy_claim(spec, case, name) if is_static else None
+        registered = self._registered(spec)
+        binding = registered if case.inplace or registered.function else self._bindings[spec.op]
+        claim = paddle_inference.static_claim if is_static else paddle_inference.symbolic_claim
+        return claim(case, lambda tensors: binding.call(spec, case, tensors, case.inplace))
+
+    def set_lod(self, tensor: Any, offsets: Offsets) -> None:
+        tensor.get_tensor().set_lod(list(map(list, offsets)))
+
+    def lod(self, tensor: Any) -> Offsets:
+        return tuple(map(tuple, tensor.get_tensor().lod()))
 
     def watch(self, tensor: Any) -> None:
         tensor.stop_gradient = False
@@ -89,5 +125,5 @@ class PaddleBackend(TapeBackend):
         return f"{type(error).__name__}: {_DETAILS.sub('', summary)}"
 
     def conventions(self, spec: Spec, case: Case) -> tuple[str, ...]:
-        takes_legacy_path = legacy_axis(spec, case) != -1 or spec.op == "minus"
+        takes_legacy_path = legacy_axis(spec, case) != -1 or spec.op == "minus" or case.extra
         return (FLUSH_SUBNORMALS,) if takes_legacy_path else ()

@@ -3,6 +3,7 @@
 import inspect
 import operator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy.random  # noqa: F401  Paddle 2.6.2 crashes if this is imported after it
@@ -12,6 +13,8 @@ from opcheck import dtypes
 from opcheck.backends.frameworks.framework import Function, OpBinding, promotion_table
 from opcheck.cases.support import common_dtype
 from opcheck.spec.model import Spec
+
+__all__ = ["IS_VERSION_2", "bind", "legacy_name", "paddle"]
 
 IS_VERSION_2 = paddle.__version__.startswith("2.")  # a development build is 0.0.0
 _OPERATORS: dict[str, Function] = {
@@ -25,9 +28,15 @@ _OPERATORS: dict[str, Function] = {
 }
 
 
+def legacy_name(spec: Spec) -> str | None:
+    return next((alias for alias in spec.aliases if hasattr(paddle._legacy_C_ops, alias)), None)
+
+
 def bind(spec: Spec) -> OpBinding:
     differences = dict(_DIFFERENCES.get(spec.op, {}))
-    legacy = next(filter(None, (getattr(paddle._legacy_C_ops, alias, None) for alias in spec.aliases)), None)
+    legacy = getattr(paddle._legacy_C_ops, legacy_name(spec) or "", None)
+    if legacy and spec.extra and spec.elementwise:
+        differences["with_extra"] = lambda *tensors, **attrs: legacy(*tensors, *chain.from_iterable(attrs.items()))
     if spec.axis_attr and legacy:
         differences |= {"with_axis": lambda x, y, axis: legacy(x, y, "axis", axis), "lacks": ()}
     if spec.op in _OPERATORS:

@@ -10,6 +10,8 @@ import numpy as np
 
 from opcheck.arrays import NUMPY_DTYPES, Array, dtype_name
 from opcheck.backends.frameworks.framework import Function, OpBinding, TapeBackend, promotion_table
+from opcheck.backends.outcome import Claim
+from opcheck.cases.case import Case
 from opcheck.cases.layouts import LAYOUTS, View
 from opcheck.errors import UsageError
 from opcheck.results import BackendInfo
@@ -20,12 +22,15 @@ os.environ.update(PYTORCH_ENABLE_MPS_FALLBACK="0", PYTORCH_ENABLE_XPU_FALLBACK="
 
 import torch
 
+from opcheck.backends.frameworks import torch_inference
+
 _NO_KERNEL = re.compile(r"not implemented for|Unsupported dtype|derivative for .* is not implemented")
 _DEVICE_ERROR = re.compile(r"\b(CUDA|HIP|XPU|NPU|CUBLAS|cuFFT)\b.{0,20}error|device-side assert", re.IGNORECASE)
 
 
 class TorchBackend(TapeBackend):
     layouts = tuple(name for name in LAYOUTS if name != "reversed")
+    inferences = (torch_inference.META, torch_inference.FAKE)
 
     def __init__(self, device: str) -> None:
         super().__init__()
@@ -44,6 +49,10 @@ class TorchBackend(TapeBackend):
         # A function of the same name is trusted only where there are no attributes to name differently.
         function = None if spec.named_arguments else getattr(torch, spec.op, None)
         return OpBinding(function if callable(function) else None)
+
+    def infer(self, spec: Spec, case: Case, source: str) -> Claim | None:
+        claim = torch_inference.meta_claim if source == torch_inference.META else torch_inference.fake_claim
+        return claim(case, self.builder(spec, case))
 
     def watch(self, tensor: Any) -> None:
         tensor.requires_grad_()

@@ -5,13 +5,16 @@ Each module here is written as a user's kernel file would be. None of them calls
 
 import inspect
 import pkgutil
+from dataclasses import replace
 from importlib import import_module
 
 import numpy as np
 
 from opcheck.backends.base import require_cpu
 from opcheck.backends.functions import FunctionBackend
+from opcheck.cases.support import Support
 from opcheck.results import BackendInfo
+from opcheck.spec.model import Spec
 
 
 class NumpyBackend(FunctionBackend):
@@ -30,3 +33,10 @@ class NumpyBackend(FunctionBackend):
             }
         )
         self.info = BackendInfo("numpy", np.__version__, location=np.__path__[0])
+
+    def support(self, spec: Spec) -> Support:
+        """It infers nothing, so `shapecheck` holds the spec's rule against its kernels."""
+        support = super().support(spec)
+        if not spec.has_shape_rule:
+            return support
+        return replace(support, inference=support.forward, inplace_inference=support.inplace, inferences=())

@@ -149,3 +149,10 @@ def lerp_grad(x: Array, y: Array, weight: Array, out_grad: Array) -> tuple[Array
         unbroadcast(upstream * share, y),
         unbroadcast(upstream * (widened(y) - widened(x)), weight),
     )
+
+
+_FUSED = {"add": np.add, "sub": np.subtract, "mul": np.multiply, "div": np.divide, "min": np.minimum, "max": np.maximum}
+
+
+def elementwise_fuse_scale(x: Array, y: Array, op: str, axis: int, scale: float, bias: float) -> Array:
+    return like(x, _FUSED[op](*placed(widened(x), widened(y), axis)) * scale + bias)

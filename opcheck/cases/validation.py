@@ -1,0 +1,62 @@
+"""Whether a case that was read from a file is a call of its op. Each function raises ValueError with the cause."""
+
+import math
+
+from opcheck import dtypes
+from opcheck.arrays import dtype_name, integer_range
+from opcheck.cases.case import GRADIENT_CHECKS, Case, broken_rules, call_of, case_dtype, fits_in_place
+from opcheck.spec.model import Spec, grouped
+
+
+def check_arguments(spec: Spec, case: Case) -> None:
+    given = grouped(case.inputs, spec.inputs)
+    for tensor in spec.inputs:
+        if not tensor.optional and (given[tensor.name] is None or (tensor.is_list and not given[tensor.name])):
+            raise ValueError(f"the input '{tensor.name}' is missing")
+    for key, array in case.inputs.items():
+        allowed = spec.input(key).dtypes
+        if allowed and dtype_name(array) not in allowed:
+            raise ValueError(f"{key} must be {' or '.join(allowed)}, and is {dtype_name(array)}")
+        if key in case.scalars and (array.ndim or len(case.scalars) >= len(spec.data_inputs)):
+            raise ValueError(f"{key}: a scalar has the shape [], and stands beside a tensor")
+    if len({(case.inputs[key].shape, case.inputs[key].tobytes()) for key in case.shared}) > 1:
+        raise ValueError(f"{' and '.join(case.shared)} are shared, but differ")
+    dtype = case_dtype(spec, case)
+    if dtype not in spec.dtypes + spec.framework_dtypes:
+        raise ValueError(f"{spec.op} is not defined for {dtype}")
+    for attr in spec.attrs:
+        value = case.attrs.get(attr.name)
+        if attr.required and value is None:
+            raise ValueError(f"the attribute '{attr.name}' is missing, and has no default")
+        if attr.kind != "scalar" or value is None or dtype in dtypes.COMPLEX:
+            continue
+        low, high = (-math.inf, math.inf) if dtype in dtypes.FLOATS else integer_range(dtype)
+        if isinstance(value, complex) or (dtype not in dtypes.FLOATS and not (low <= value <= high and value % 1 == 0)):
+            raise ValueError(f"{attr.name}: {value} is not a value of {dtype}")
+        if dtype not in dtypes.FLOATS and isinstance(value, float):
+            case.attrs[attr.name] = int(value)
+
+
+def check_call(spec: Spec, case: Case) -> None:
+    call = call_of(spec, case)
+    if rule := call.unspecified():
+        raise ValueError(f"{spec.op} leaves open what happens where `{rule}`")
+    broken = broken_rules(spec, case)
+    if case.check == "reject":
+        if not broken:
+            raise ValueError(f"a reject case must be invalid, and this is a valid call of {spec.op}")
+        return
+    if broken:
+        raise ValueError(f"not a valid call of {spec.op}: {next(iter(broken.values()))}")
+    if case.inplace and not fits_in_place(spec, call):
+        raise ValueError(f"{spec.op} has no in-place form for these shapes")
+    is_differentiable = spec.backward and case.differentiable and set(case.wrt) <= set(case.differentiable)
+    if case.check in GRADIENT_CHECKS and not is_differentiable:
+        raise ValueError(f"{spec.op} has no gradient for these inputs")
+    for key, array in case.directions.items():
+        if key not in case.differentiable or array.shape != case.inputs[key].shape:
+            raise ValueError(f"a direction needs a differentiable input {key} of its shape")
+    shapes = call.output_shapes()
+    for key, array in case.upstream.items():
+        if array.shape != shapes.get(key):
+            raise ValueError(f"the upstream gradient of {key} must have the shape {list(shapes.get(key, ()))}")

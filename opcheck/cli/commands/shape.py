@@ -1,0 +1,39 @@
+from pathlib import Path
+
+import click
+
+from opcheck.cli import options
+
+
+@click.command("shape")
+@click.argument("op")
+@click.argument("words", metavar="NAME=VALUE...", nargs=-1)
+@options.specs
+def command(op: str, words: tuple[str, ...], specs: tuple[Path, ...]) -> int:
+    """Print the shape that an op gives, and what it requires of the lengths.
+
+    A length is a number, -1 for unknown, or a symbol: opcheck shape minimum x=N,3,4 y=3 axis=1
+    """
+    from opcheck.errors import UsageError
+    from opcheck.report.text import Screen
+    from opcheck.shapes.arguments import read_arguments
+    from opcheck.shapes.inference import infer
+    from opcheck.spec.catalogue import Catalogue
+    from opcheck.spec.shape_functions import ShapeError, shape_text
+
+    spec, screen = Catalogue(specs).get(op), Screen()
+    if not spec.has_shape_rule:
+        raise UsageError(f"{spec.origin}: the spec lacks `shape`")
+    try:
+        inference = infer(spec, *read_arguments(spec, words))
+    except ShapeError as error:
+        screen.line(("invalid", "bold red"), f": {error}")
+        return 1
+    for key, shape in inference.shapes.items():
+        name, _, member = key.partition(".")
+        screen.line(f"{name}{member and f'[{member}]'}: {shape_text(shape)}")
+    for constraint in inference.constraints:
+        screen.line((f"requires {constraint}", "cyan"))
+    for condition in inference.unspecified:
+        screen.line((f"unspecified where {condition}", "dim"))
+    return 0

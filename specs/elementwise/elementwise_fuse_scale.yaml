@@ -1,0 +1,19 @@
+- op: elementwise_fuse_scale
+  doc: scale * op(x, y) + bias, which Paddle-Lite's elementwise ops compute when fuse_scale is set.
+  args: (Tensor x, Tensor y, str op = "add", int axis = -1, float scale = 1, float bias = 0)
+  output: Tensor(out)
+  dtypes: [float]
+  elementwise: true
+  draw:
+    op: [add, sub, mul, div, min, max]
+  shape: broadcast(x, y, axis)
+  lod: x
+  reference: elementwise.fuse_scale
+  accuracy:
+    model: formula
+    # The last term is the rounding of op(x, y) where that is subnormal.
+    scale: abs(out - bias) + abs(bias) + abs(scale) * smallest_normal
+    intermediates:
+      - out - bias
+      - x + y if op == "add" else x - y if op == "sub" else x * y if op == "mul" else x / y if op == "div" else 0
+  legacy_names: {x: X, y: Y, out: Out}
