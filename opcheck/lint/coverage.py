@@ -1,13 +1,15 @@
 """A registry against the specs: which ops have one, where it differs, and which ops lack symbolic inference."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
+from opcheck.lint.backward_rules import defaults_differ
 from opcheck.registry.entries import Entry, Signature
 from opcheck.registry.flaws import Flaw
 from opcheck.registry.folder import Registry
 from opcheck.registry.layout import DENSE_VIEWS, PIR
-from opcheck.spec.model import Attr, Spec
+from opcheck.registry.outlines import Outline
+from opcheck.spec.signature import ATTR_KINDS, Argument
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Coverage:
     signature_differences: dict[str, list[str]]  # by the registry's name
 
 
-def measure(registry: Registry, specs: Iterable[Spec]) -> tuple[Coverage, list[Flaw]]:
+def measure(registry: Registry, specs: Iterable[Outline]) -> tuple[Coverage, list[Flaw]]:
     ops = registry.forward_names()
     covered = _match(registry, set(ops), list(specs))
     flaws, differences = [], {}
@@ -49,7 +51,7 @@ def measure(registry: Registry, specs: Iterable[Spec]) -> tuple[Coverage, list[F
     return coverage, flaws
 
 
-def _match(registry: Registry, ops: set[str], specs: list[Spec]) -> dict[str, Spec]:
+def _match(registry: Registry, ops: set[str], specs: list[Outline]) -> dict[str, Outline]:
     """With a `registry_name`, a spec's own name may be another op's: our pow is not Paddle's."""
     covered = {name: spec for spec in specs if (name := spec.registry_name or spec.op) in ops}
     matched = {spec.op for spec in covered.values()}
@@ -77,37 +79,28 @@ def _without_symbolic_inference(registry: Registry) -> dict[str, list[Entry]]:
     }
 
 
-def _differences(spec: Spec, entry: Entry, signature: Signature) -> Iterator[str]:
+def _differences(spec: Outline, entry: Entry, signature: Signature) -> Iterator[str]:
     """Each continues "its spec ..."."""
-    optional = entry.words("optional")
-    ours = [tensor.name + "[]" * tensor.is_list + "?" * tensor.optional for tensor in spec.inputs]
-    theirs = [t.name + t.type.removeprefix("Tensor") + "?" * (t.name in optional) for t in signature.inputs]
+    ours, theirs = _listed(spec.signature.inputs, spec.optional), _listed(signature.inputs, entry.words("optional"))
     if ours != theirs:
-        yield f"has the inputs ({', '.join(ours)}), not ({', '.join(theirs)})"
-    attrs = {attr.name: attr for attr in signature.attrs}
-    if absent := [name for name in attrs if name not in spec.attrs_by_name and name not in spec.extra_defaults]:
+        yield f"has the inputs ({ours}), not ({theirs})"
+    own, attrs = ({attr.name: attr for attr in side.attrs} for side in (spec.signature, signature))
+    if absent := [name for name in attrs if name not in own and name not in spec.extra]:
         yield f"lacks {', '.join(absent)}"
-    if added := [name for name in spec.attrs_by_name if name not in attrs]:
+    if added := [name for name in own if name not in attrs]:
         yield f"adds {', '.join(added)}"
-    shared = [attr for attr in spec.attrs if attr.name in attrs]
-    if [attr.name for attr in shared] != [name for name in attrs if name in spec.attrs_by_name]:
+    if (shared := [name for name in own if name in attrs]) != [name for name in attrs if name in own]:
         yield "has its attributes in another order"
-    for attr in shared:
-        try:
-            other = attrs[attr.name].as_attr()
-        except ValueError:
-            continue
-        if attr.type_name != other.type_name and attr.kind != other.kind:
-            yield f"has {attr.name} as {attr.type_name}, not {other.type_name}"
-        elif not attr.required and not other.required and attr.default != other.default:
-            yield f"has {attr.name} = {_shown(attr)}, not {_shown(other)}"
-    ours = [output.name + "[]" * output.is_list for output in spec.outputs]
-    theirs = [output.name + output.type.removeprefix("Tensor") for output in signature.outputs]
-    if ours != theirs:
-        yield f"has the outputs ({', '.join(ours)}), not ({', '.join(theirs)})"
+    for name in shared:
+        if ATTR_KINDS.get(own[name].type) != ATTR_KINDS.get(attrs[name].type):
+            yield f"has {name} as {own[name].type}, not {attrs[name].type}"
+        elif defaults_differ(own[name], attrs[name]):
+            yield f"has {name} = {own[name].default}, not {attrs[name].default}"
+    if (ours := _listed(spec.signature.outputs)) != (theirs := _listed(signature.outputs)):
+        yield f"has the outputs ({ours}), not ({theirs})"
 
 
-def _shown(attr: Attr) -> str:
-    if isinstance(attr.default, float):
-        return f"{attr.default:.7g}"
-    return str(list(attr.default)) if isinstance(attr.default, tuple) else repr(attr.default)
+def _listed(tensors: Iterable[Argument], optional: Collection[str] = ()) -> str:
+    return ", ".join(
+        "optional " * (tensor.name in optional) + tensor.name + tensor.type.removeprefix("Tensor") for tensor in tensors
+    )

@@ -10,11 +10,12 @@ from opcheck.lint.coverage import Coverage, measure
 from opcheck.lint.registry_rules import check_registry
 from opcheck.lint.rules import GRADES, RULES, checked_names
 from opcheck.lint.spec_rules import SuiteCheck
-from opcheck.registry.detection import registry_of
+from opcheck.registry.detection import LoneFile, registry_of
 from opcheck.registry.flaws import Flaw
 from opcheck.registry.folder import Registry
+from opcheck.registry.outlines import read_outlines
 from opcheck.results import LintFinding
-from opcheck.spec.catalogue import Catalogue, Suite
+from opcheck.spec.catalogue import Suite
 
 LINT_FORMAT = 1
 DEFAULT_TIMEOUT = 30.0
@@ -65,7 +66,8 @@ def lint_paths(
     report, flaws = LintReport(), []
     for folder, chosen in registries.items():
         registry = Registry(folder)
-        coverage, notes = measure(registry, Catalogue(suites).specs.values())
+        specs = {spec.op: spec for suite in (Suite.bundled(), *own_suites) for spec in read_outlines(suite)}
+        coverage, notes = measure(registry, specs.values())
         report.registries.append(coverage)
         found = [*check_registry(registry), *notes]
         wanted = _within({flaw.path for flaw in found}, chosen)
@@ -108,17 +110,11 @@ def _suite_of(path: Path, own_suites: Sequence[Suite]) -> Suite:
         raise UsageError(f"{path}: it holds no .yaml file") from None
     if not path.is_dir():
         # A lone file may lie among YAML of any other kind.
-        return _LoneFile(path, suite.reference_folders)
+        return LoneFile(path, suite.reference_folders)
     for file in suite.files:
         if file.name == "op_compat.yaml":
             raise UsageError(f"{path}: it holds a registry further down; name that folder, {file.parent}")
     return suite
-
-
-class _LoneFile(Suite):
-    @property
-    def files(self) -> list[Path]:
-        return [self.folder]
 
 
 def _lint_suite(

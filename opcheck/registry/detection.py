@@ -6,11 +6,20 @@ from opcheck.errors import UsageError
 from opcheck.registry.entries import KEYS
 from opcheck.registry.flaws import name_under
 from opcheck.registry.layout import SUBFOLDERS, known_files
+from opcheck.spec.catalogue import Suite
 from opcheck.spec.parse import OPTIONAL_KEYS
 from opcheck.spec.yaml_nodes import read_documents
 
 _AMBIGUOUS = ("ops.yaml", "backward.yaml")
 _OF_SPECS_ONLY = set(OPTIONAL_KEYS) - set(KEYS)
+
+
+class LoneFile(Suite):
+    """A suite of the one file that stands in place of its folder."""
+
+    @property
+    def files(self) -> list[Path]:
+        return [self.folder]
 
 
 def registry_of(path: Path) -> Path | None:

@@ -7,6 +7,7 @@ import operator
 import re
 import struct
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 from opcheck.errors import unknown
@@ -80,6 +81,7 @@ class Argument(NamedTuple):
         return Attr(self.name, kind, required=self.default is None, default=value, type_name=self.type)
 
 
+@cache  # a registry repeats a few thousand arguments several times each
 def read_argument(text: str) -> Argument:
     if not (match := _ARGUMENT.fullmatch(text)):
         raise ValueError(f"cannot read the argument '{text}'; write its type and then its name")
@@ -134,6 +136,7 @@ def parse_outputs(text: str) -> dict[str, bool]:
     return outputs
 
 
+@cache
 def parse_default(text: str, type_name: str) -> Any:
     """The value of a default, which is C++ text, for an attribute of one of Paddle's types."""
     if type_name == "str[]":
@@ -242,6 +245,8 @@ def as_kind(value: Any, kind: AttrKind) -> Any:
 
 def split_commas(text: str) -> list[str]:
     """The parts between the commas that no bracket or quote encloses."""
+    if "," not in text:
+        return [text.strip()] if text.strip() else []
     parts, depth, start = [], 0, 0
     for match in _PUNCTUATION.finditer(text):
         depth += (match[0] in "([{") - (match[0] in ")]}")
