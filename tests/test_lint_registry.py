@@ -162,6 +162,10 @@ def test_a_file_of_a_later_release_is_noted_and_not_read(registry, write):
     assert [(f.rule, f.grade) for f in lint_paths([registry()]).findings] == [("unknown-file", "note")]
 
 
+def test_an_empty_file_of_ops_does_not_pass_in_silence(write):
+    assert [(f.rule, f.grade) for f in lint_paths([write("ops.yaml", "# nothing")]).findings] == [("schema", "warn")]
+
+
 def test_one_file_is_judged_within_its_folder(registry):
     folder = registry(DOUBLE, "Scalar level", "float level")
     assert [finding.rule for finding in lint_paths([folder / DOUBLE]).findings] == ["forward-mismatch"]

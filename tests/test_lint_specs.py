@@ -123,6 +123,14 @@ def test_no_broken_file_entry_or_reference_hides_the_next(write, tmp_path):
     assert [rule for file, _, rule in found if file == "a.yaml"] == ["yaml"]
 
 
+def test_specs_beside_an_ops_yaml_are_not_taken_for_a_registry(write, tmp_path):
+    write("ops.yaml", "- {op: plain, args: (Tensor x), output: Tensor}")
+    write("mine.py", "def mix(x, y): return x")
+    lone = write("mix.yaml", SPEC)
+    assert [f.rule for f in lint_paths([tmp_path]).findings] == ["reference-shape", "signature-only"]
+    assert [f.rule for f in lint_paths([lone]).findings] == ["reference-shape"]
+
+
 def test_one_file_or_family_finds_its_suites_references(lint, write, tmp_path):
     lint("1 // 0")
     write("suite/specs/other/broken.yaml", "- op: [")

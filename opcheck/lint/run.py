@@ -104,13 +104,13 @@ def _suite_of(path: Path, own_suites: Sequence[Suite]) -> Suite:
         for above in (folder, *folder.parents[:2], *folder.resolve().parents[:2]):
             if above.name == "specs":
                 return Suite.of_user(above.parent)
+    if not path.is_dir():  # it may lie among YAML of any other kind, so its folder is not searched
+        beside = (folder / "reference", folder.resolve().parent / "reference")
+        return LoneFile(path, (*beside, *Suite.bundled().reference_folders))
     try:
         suite = Suite.of_user(folder)
     except UsageError:
         raise UsageError(f"{path}: it holds no .yaml file") from None
-    if not path.is_dir():
-        # A lone file may lie among YAML of any other kind.
-        return LoneFile(path, suite.reference_folders)
     for file in suite.files:
         if file.name == "op_compat.yaml":
             raise UsageError(f"{path}: it holds a registry further down; name that folder, {file.parent}")
@@ -127,7 +127,7 @@ def _lint_suite(
     loaded = [one for one in check.loaded if one.node.path in wanted]
     report.specs += len(loaded)
     runnable = [one for one in loaded if one.spec.reference]
-    if not runnable or all(rule in disabled for rule in RULES if rule.startswith("reference-")):
+    if not runnable or all(rule in disabled for rule in RULES if rule.startswith(("reference-", "spec-rule"))):
         return
     from opcheck.lint.isolation import check_references  # the oracle is slow to import, and a registry needs none
 

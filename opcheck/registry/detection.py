@@ -36,9 +36,12 @@ def _is_registry(folder: Path) -> bool:
     files = known_files(folder)
     if not files or not set(files) <= set(_AMBIGUOUS):
         return bool(files)
+    return not any(map(_has_keys_of_specs, folder.glob("*.y*ml")))
+
+
+def _has_keys_of_specs(path: Path) -> bool:
     try:
-        nodes = [node for document in read_documents(folder / files[0]) for node in document.items()]
-        keys = {key.text() for node in nodes if name_under(node, "op") for key, _ in node.pairs()}
+        nodes = [node for document in read_documents(path) for node in document.items()]
+        return any(key.text() in _OF_SPECS_ONLY for node in nodes if name_under(node, "op") for key, _ in node.pairs())
     except UsageError:
-        return len(files) > 1
-    return keys.isdisjoint(_OF_SPECS_ONLY)
+        return False

@@ -55,6 +55,8 @@ class Registry:
             flaws.append(Flaw.of_error(error, "yaml", None, self.folder / name))
             self.is_whole = False
             return
+        if not nodes and holds in ("ops", "backward"):
+            flaws.append(Flaw("schema", None, self.folder / name, 1, "the file holds no entry", "warn"))
         if holds == "compat":
             self.compat = read_compat(nodes, flaws)
         elif holds == "versions":
