@@ -3,16 +3,23 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 OLD_PADDLES := 2.6.2 3.0.0
 
-.PHONY: demo test test-long lint bench
+.PHONY: demo test test-long lint bench browser
 
 demo: $(VENV)/.installed
 	$(BIN)/opcheck run minimum fmin
 
-test: lint
+test: lint browser
 	$(BIN)/pytest -n auto
 
 test-long: $(VENV)/.installed-test $(OLD_PADDLES:%=$(VENV)-paddle-%/.installed)
 	OPCHECK_OLD_PADDLES=$(abspath $(VENV))-paddle- $(BIN)/pytest -m long
+
+# The HTML report is tested in Chromium. Without one those tests are skipped, or fail where CI is set.
+browser:
+	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null \
+		|| { [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get update -qq \
+			&& DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium >/dev/null; } \
+		|| echo "chromium is not on PATH, and could not be installed"
 
 bench: $(VENV)/.installed
 	$(BIN)/python benchmarks/main_job.py

@@ -16,3 +16,23 @@ def write_atomically(path: Path, text: str) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def why_unwritable(name: str) -> str | None:
+    """What can be told without writing."""
+    path = Path(name)
+    try:
+        if not name:
+            return "the path is empty"
+        if path.is_dir() or name.endswith("/"):
+            return "it is a folder"
+        if path.exists() and not path.is_file():
+            return None if os.access(path, os.W_OK) else "permission denied"
+        folder = next(parent for parent in path.resolve().parents if parent.exists())
+    except OSError as error:
+        return error.strerror
+    except RuntimeError:
+        return "its symbolic links form a loop"
+    if not folder.is_dir():
+        return f"{folder} is not a folder"
+    return None if os.access(folder, os.W_OK | os.X_OK) else f"no permission to write in {folder}"

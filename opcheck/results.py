@@ -67,6 +67,7 @@ class Result:
     error: str | None = None
     seconds: float = 0.0
     limits: dict[str, Any] = field(default_factory=dict)  # what the kernel declared of itself
+    position: int = 0  # in the whole plan, so that merged shards come in the order of one run
 
     def fails(self, strict: bool) -> bool:
         """A status that this opcheck does not know has not passed."""
@@ -80,12 +81,22 @@ class Run:
 
     backend: BackendInfo
     replay_flags: list[str] = field(default_factory=list)  # what a saved case needs to fail again
-    selected: dict[str, list[str]] = field(default_factory=dict)  # "ops", "checks" and "dtypes"
+    selected: dict[str, list[str]] = field(default_factory=dict)  # "ops", "checks", "dtypes"; all if left out
     required: list[str] = field(default_factory=list)  # ops of which one case at least must run
     plan: str = ""  # the same in all shards of one run
     shard: int = 1
     shards: int = 1
     complete: bool = True  # every unit of the shard has its result
+
+    @property
+    def empty_note(self) -> str:
+        return f"shard {self.shard}/{self.shards} selects nothing"
+
+    def selects(self, result: Result) -> bool:
+        names = {"ops": result.op, "checks": result.check, "dtypes": result.dtype}
+        return result.backend.identity == self.backend.identity and all(
+            name is None or name in self.selected.get(key, [name]) for key, name in names.items()
+        )
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """What `run`, `gradcheck` and `replay` do with their flags."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,9 +11,10 @@ import numpy as np
 from opcheck.backends.choice import BackendChoice
 from opcheck.cases.files import load_case
 from opcheck.cli.options import DEFAULT_TIMEOUT
-from opcheck.cli.output import write_json
+from opcheck.cli.output import Outputs
 from opcheck.errors import UsageError
 from opcheck.report.progress import ProgressDisplay
+from opcheck.results import Report
 from opcheck.runner.host import Loaded
 from opcheck.runner.plan import Plan, Selection, misnamed_functions, plan_checks, plan_replay
 from opcheck.runner.processes import available_cores
@@ -42,7 +42,8 @@ class Flags:
     fail_fast: bool
     shard: tuple[int, int]
     out_dir: Path
-    json_path: str | None
+    outputs: Outputs
+    scheduler: str | None = None
     cases: int | None = None
     no_shrink: bool = False
 
@@ -50,7 +51,9 @@ class Flags:
         settings = Settings(self.seed, self.cases, self.timeout, not self.no_shrink, self.fail_fast)
         backend = BackendChoice.parse(self.backend, self.device, self.python)
         jobs = self.jobs or (available_cores() if backend.device.partition(":")[0] == "cpu" else 1)
-        return Session(backend, settings, jobs, self.shard, self.out_dir / "cases", tuple(self.for_replay()))
+        return Session(
+            backend, settings, jobs, self.shard, self.out_dir / "cases", tuple(self.for_replay()), self.scheduler
+        )
 
     def catalogue(self) -> "Catalogue":
         from opcheck.spec.catalogue import Catalogue  # imported while the backend loads
@@ -73,6 +76,7 @@ def check_ops(checks: tuple[str, ...], ops: tuple[str, ...], everything: bool, *
     flags = Flags(**given)
     if bool(ops) == everything:
         raise UsageError("give either ops or --all" if ops else "name at least one op, or give --all")
+    selected = {"checks": [*checks, *["reject"] * ("forward" in checks)], "dtypes": list(flags.dtype)}
 
     def prepare() -> Planner:
         catalogue = flags.catalogue()
@@ -80,13 +84,17 @@ def check_ops(checks: tuple[str, ...], ops: tuple[str, ...], everything: bool, *
 
     def make_plan(catalogue: "Catalogue", selection: Selection, loaded: Loaded) -> Plan:
         plan = plan_checks(selection, checks, flags.dtype, loaded)
+        selected.update({} if everything else {"ops": list(selection.specs)})
         if everything and loaded.defined_names is not None:
             plan.notes += misnamed_functions(catalogue, loaded.defined_names)
             if not plan.units and not plan.notes:
                 plan.notes.append("the file defines no function that is named after an op in these dtypes")
         return plan
 
-    return _run_and_report(flags.session(), prepare, flags)
+    report = run_session(flags.session(), prepare)
+    for run in report.runs:
+        run.selected = selected  # more than was planned: an op that a kernel file has lost was still asked for
+    return flags.outputs.deliver(report, flags.strict)
 
 
 def replay_cases(files: tuple[Path, ...], **given: Any) -> int:
@@ -98,26 +106,12 @@ def replay_cases(files: tuple[Path, ...], **given: Any) -> int:
         plan.units = [unit for unit in plan.units if unit.dtype in flags.dtype]
         return lambda loaded: plan
 
-    return _run_and_report(replace(flags.session(), case_folder=None), prepare, flags)
+    return flags.outputs.deliver(run_session(replace(flags.session(), case_folder=None), prepare), flags.strict)
 
 
-def _run_and_report(session: Session, prepare: Callable[[], Planner], flags: Flags) -> int:
-    if flags.json_path and Path(flags.json_path).is_dir():
-        raise UsageError(f"--json {flags.json_path}: it is a folder")
+def run_session(session: Session, prepare: Callable[[], Planner]) -> Report:
     progress = ProgressDisplay()
     try:
-        report = session.run(prepare, progress)
+        return session.run(prepare, progress)
     finally:
         progress.close()
-
-    from opcheck.report.terminal import print_report
-    from opcheck.report.text import Screen
-
-    exit_code = report.exit_code(flags.strict)
-    try:
-        if flags.json_path:
-            write_json(flags.json_path, report.to_json())
-    except UsageError as error:
-        report.notes.append(str(error))
-    print_report(Screen(sys.stderr if flags.json_path == "-" else sys.stdout), report, exit_code)
-    return exit_code

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from opcheck import dtypes
+from opcheck.cli.output import report_flags
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 DEFAULT_TIMEOUT = 10.0
@@ -46,6 +47,7 @@ specs = click.option(
     type=click.Path(path_type=Path),
     help="A folder with your own specs and references. Repeatable.",
 )
+strict = click.option("--strict", is_flag=True, help="A warning fails the run.")
 json_path = click.option("--json", "json_path", metavar="PATH", help="Write JSON to PATH; - is standard output.")
 
 selecting = _together(
@@ -77,9 +79,10 @@ checking = _together(
         callback=_timeout,
         help=f"Per kernel call; a first call gets ten times as long. [default: {DEFAULT_TIMEOUT:g}]",
     ),
-    click.option("--strict", is_flag=True, help="A warning fails the run."),
+    strict,
     click.option("--fail-fast", is_flag=True, help="Stop at the first failure."),
     click.option("--shard", metavar="I/N", callback=_shard, help="Do the I-th of N parts, counted from 1."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://host:8786."),
     click.option(
         "--out-dir",
         metavar="DIR",
@@ -87,5 +90,5 @@ checking = _together(
         default=".opcheck",
         help="Where failing cases are saved. [default: .opcheck]",
     ),
-    json_path,
+    report_flags,
 )

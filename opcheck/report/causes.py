@@ -25,6 +25,10 @@ class Occurrence:
         return "known" if self.finding.known is not None else self.finding.grade
 
     @property
+    def rank(self) -> int:
+        return {"warn": 1, "known": 2}.get(self.grade, 0)
+
+    @property
     def heading(self) -> str:
         return heading(self.result, self.backend)
 
@@ -44,9 +48,9 @@ class Occurrence:
     def replay_of(self, file: str) -> str:
         return shlex.join(["opcheck", "replay", file, *self.replay_flags])
 
-    def lines(self) -> list[str]:
+    def lines(self, *more: str) -> list[str]:
         """The finding in plain text, without its heading."""
-        lines = [self.finding.message, *(f"  {part}" for part in self.call), *self.explanations]
+        lines = [self.finding.message, *(f"  {part}" for part in self.call), *self.explanations, *more]
         lines += [f"known: {self.finding.known}"] * (self.grade == "known")
         return lines + [f"replay: {self.replay}"] * bool(self.replay)
 
@@ -67,6 +71,9 @@ class Cause:
         differ = any(other.finding.condition != shown.finding.condition for other in others)
         names = ", ".join(str(other.result.dtype) for other in others)
         return f"also in {names}{', at other thresholds' * differ}" if others else None
+
+    def lines(self) -> list[str]:
+        return self.shown.lines(*filter(None, [self.also]))
 
     @property
     def brief(self) -> str:
@@ -106,8 +113,7 @@ def causes(report: Report) -> list[Cause]:
             key = (each.backend, result.op, result.check, each.grade, finding.known, finding.kind, *_trigger(finding))
             seen[key] += 1
             groups[key, seen[key]].append(each)
-    order = {"warn": 1, "known": 2}
-    return [Cause(group) for group in sorted(groups.values(), key=lambda group: order.get(group[0].grade, 0))]
+    return [Cause(group) for group in sorted(groups.values(), key=lambda group: group[0].rank)]
 
 
 def _trigger(finding: Finding) -> list[tuple[str, ...]]:

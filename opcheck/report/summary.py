@@ -61,6 +61,32 @@ def first_errors(report: Report) -> list[Result]:
     return list(first_of_op.values())
 
 
+def unexplained(report: Report) -> list[tuple[Result, str]]:
+    """The results that have not passed and that no finding speaks for, each with its heading."""
+    labels = backend_labels(report)
+    others = [r for r in report.results if r.fails(strict=True) and not r.error and not r.findings]
+    return [(r, f"{heading(r, labels[r.backend.identity])}: {r.status}") for r in first_errors(report) + others]
+
+
+def why_no_verdict(report: Report) -> str | None:
+    if report.interrupted:
+        return "the run was interrupted"
+    if report.unchecked:
+        return f"no case was run for {', '.join(report.unchecked)}"
+    return "nothing was checked" if report.exit_code() == 5 else None
+
+
+def result_facts(result: Result) -> list[str]:
+    counts = [counted(result.cases, "case")] + [f"{result.declined} declined"] * bool(result.declined)
+    counts += [f"{result.budget_used:.0%} of the error budget used"] if result.budget_used is not None else []
+    return [f"{result.status}: {', '.join(counts)}", *_declared(result), *result.notes]
+
+
+def _declared(result: Result) -> list[str]:
+    conventions = [f"convention applied: {name}" for name in result.conventions]
+    return conventions + [f"the kernel declares {limits_text(result.limits)}"] * bool(result.limits)
+
+
 def limits_text(limits: dict[str, Any]) -> str:
     def text(value: Any) -> str:
         if isinstance(value, list | tuple):
@@ -86,8 +112,7 @@ def _result_notes(results: Sequence[Result]) -> Iterator[str]:
     declined: Counter[str] = Counter()
     supported = {result.op for result in results if result.status != "unsupported"}
     for result in results:
-        notes = [f"convention applied: {name}" for name in result.conventions]
-        notes += [f"the kernel declares {limits_text(result.limits)}"] * bool(result.limits)
+        notes = _declared(result)
         if result.status == "unsupported":
             notes += [f"unsupported: {note}" for note in result.notes[:1] if result.op not in supported]
         else:

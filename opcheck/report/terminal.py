@@ -19,7 +19,8 @@ def print_report(screen: Screen, report: Report, exit_code: int) -> None:
         for cause in known:
             screen.wrapped(cause.brief, "known: ", "dim")
         for cause in found[: len(found) - len(known)]:
-            print_cause(screen, cause)
+            _print_heading(screen, cause.shown.grade, cause.shown.heading)
+            print_details(screen, cause)
         for finding in report.lint:
             _print_in_file(screen, finding)
         for result in summary.first_errors(report):
@@ -35,11 +36,10 @@ def _print_heading(screen: Screen, grade: str, heading: str) -> None:
     screen.line((grade.upper(), STATUS_STYLES.get(grade, "")), (f"  {heading}", "bold"))
 
 
-def print_cause(screen: Screen, cause: Cause) -> None:
+def print_details(screen: Screen, cause: Cause) -> None:
     shown = cause.shown
-    _print_heading(screen, shown.grade, shown.heading)
     screen.wrapped(shown.finding.message, "  ")
-    print_call(screen, shown.call)
+    _print_call(screen, shown.call)
     for explanation in shown.explanations:
         screen.wrapped(explanation, "  ", "cyan")
     if cause.also:
@@ -48,7 +48,7 @@ def print_cause(screen: Screen, cause: Cause) -> None:
         screen.line((f"  replay: {shown.replay}", "dim"))
 
 
-def print_call(screen: Screen, parts: list[str]) -> None:
+def _print_call(screen: Screen, parts: list[str]) -> None:
     lines = [""]
     for part in parts:
         if lines[-1] and len(lines[-1]) + len(part) + 7 > screen.width:

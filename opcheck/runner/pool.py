@@ -2,7 +2,7 @@
 
 import select
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from types import TracebackType
 from typing import Any
@@ -44,11 +44,17 @@ class _Worker:
         return message
 
 
+def _fork_worker() -> tuple[int, Channel]:
+    return processes.start(serve_worker, own_group=True)
+
+
 class Pool:
     """Leaving the context ends every process that it started, and all that those started."""
 
-    def __init__(self, choice: BackendChoice, settings: Settings) -> None:
-        self._choice, self._settings = choice, settings
+    def __init__(
+        self, choice: BackendChoice, settings: Settings, start: Callable[[], tuple[int, Channel]] = _fork_worker
+    ) -> None:
+        self._choice, self._settings, self._start = choice, settings, start
         self._workers: list[_Worker] = []
         self._loaded: Loaded | None = None
 
@@ -56,14 +62,20 @@ class Pool:
         return self
 
     def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
-        for worker in self._workers:
+        self.close()
+
+    def kill(self) -> None:
+        for worker in list(self._workers):
             processes.kill(worker.pid, group=True)
+
+    def close(self) -> None:
+        self.kill()
         while self._workers:
             self._retire(self._workers[-1])
 
     def grow_to(self, count: int) -> None:
         while len(self._workers) < count:
-            self._workers.append(_Worker(*processes.start(serve_worker, own_group=True)))
+            self._workers.append(_Worker(*self._start()))
             self._workers[-1].channel.send((self._choice, self._settings))
 
     def _retire(self, worker: _Worker) -> int:

@@ -22,6 +22,7 @@ Entry = Callable[[Channel], None]
 
 # Elsewhere system libraries do not survive a fork, and a new interpreter is started instead.
 CAN_FORK = sys.platform == "linux"
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _PR_SET_PDEATHSIG = 1
 _BOOTSTRAP = Path(__file__).with_name("bootstrap.py")
 
@@ -50,6 +51,22 @@ def start(
     return pid, Channel(ours)
 
 
+def spawn(entry: Entry) -> tuple[int, Channel]:
+    """Like `start` with a group of its own, for a caller with threads: no Python runs between fork and exec."""
+    ours, theirs = socket.socketpair()
+    with theirs:
+        descriptor = 3 + (theirs.fileno() == 3)  # only a copy under another number is sure to be inherited
+        actions = [(os.POSIX_SPAWN_DUP2, theirs.fileno(), descriptor), (os.POSIX_SPAWN_DUP2, 2, 1)]
+        environment = dict.fromkeys(THREAD_VARIABLES, "1") | dict(os.environ)
+        command = _command(sys.executable, entry, descriptor)
+        pid = os.posix_spawn(command[0], command, environment, file_actions=actions, setpgroup=0, setsigmask=())
+    return pid, Channel(ours)
+
+
+def _command(python: str, entry: Entry, descriptor: int) -> list[str]:
+    return [python, str(_BOOTSTRAP), entry.__module__, entry.__name__, str(descriptor)]
+
+
 def _become_child(
     entry: Entry, connection: socket.socket, output: int | None, own_group: bool, python: str | None
 ) -> NoReturn:
@@ -66,7 +83,7 @@ def _become_child(
         descriptor = connection.fileno()
         if python:
             os.set_inheritable(descriptor, True)
-            os.execv(python, [python, str(_BOOTSTRAP), entry.__module__, entry.__name__, str(descriptor)])
+            os.execv(python, _command(python, entry, descriptor))
         _disown_descriptors(keep=descriptor)
         run_child(entry, connection)
     except OSError as error:

@@ -4,14 +4,18 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from opcheck.backends.choice import BackendChoice
 from opcheck.cases.files import save_case
-from opcheck.results import Report, Result, Run
+from opcheck.results import BackendInfo, Report, Result, Run
 from opcheck.runner.host import Loaded
 from opcheck.runner.plan import Plan
 from opcheck.runner.pool import Pool
 from opcheck.runner.unit import Settings
+
+if TYPE_CHECKING:
+    from opcheck.runner.cluster import ClusterPool
 
 Planner = Callable[[Loaded], Plan]
 Progress = Callable[[int, int, Result | None], None]  # finished, total, the latest result
@@ -25,30 +29,33 @@ class Session:
     shard: tuple[int, int] = (1, 1)
     case_folder: Path | None = None
     replay_flags: tuple[str, ...] = ()
+    scheduler: str | None = None  # a Dask cluster's address
 
     def run(self, prepare: Callable[[], Planner], progress: Progress) -> Report:
         """`prepare` is called while the backend loads. Ctrl-C ends the run, and what has finished is reported."""
         started = time.perf_counter()
         report, finished, plan = Report(self.settings.seed), dict[int, Result](), Plan()
         try:
-            with Pool(self.backend, self.settings) as pool:
+            with self._pool() as pool:
                 pool.grow_to(min(self.jobs, 2))  # two load side by side before the plan says how many are of use
                 make_plan = prepare()
-                report.runs.append(Run(pool.loaded().info, list(self.replay_flags)))
                 plan = make_plan(pool.loaded())
-                units = plan.units[self.shard[0] - 1 :: self.shard[1]]
+                run, positions = self._part_of(plan, pool.loaded().info)
+                units = [plan.units[position] for position in positions]
+                report.runs.append(run)
                 report.notes += plan.notes
                 if plan.units and not units:
                     report.empty_shard = True
-                    report.notes.append(f"shard {self.shard[0]}/{self.shard[1]} selects nothing")
+                    report.notes.append(run.empty_note)
                 pool.grow_to(min(self.jobs, len(units)))
                 progress(0, len(units), None)
                 for position, result in pool.run(units):
-                    finished[position] = result
+                    finished[position], result.position = result, positions[position]
                     progress(len(finished), len(units), result)
                     if self.settings.fail_fast and result.status == "fail":
                         report.notes.append("stopped at the first failure (--fail-fast)")
                         break
+                run.complete = len(finished) == len(units)
                 complete = len(finished) == len(plan.units)
         except KeyboardInterrupt:
             report.interrupted, complete = True, False
@@ -59,6 +66,29 @@ class Session:
         self._save_cases(report)
         report.seconds = time.perf_counter() - started
         return report
+
+    def _pool(self) -> "Pool | ClusterPool":
+        if self.scheduler is None:
+            return Pool(self.backend, self.settings)
+        from opcheck.runner.cluster import ClusterPool
+
+        return ClusterPool(self.scheduler, self.backend, self.settings)
+
+    def _part_of(self, plan: Plan, backend: BackendInfo) -> tuple[Run, list[int]]:
+        """The record of this run, and the positions in the plan of the units that it does."""
+        selected = {
+            "ops": sorted({unit.spec.op for unit in plan.units}),
+            "checks": sorted({unit.check for unit in plan.units}),
+            "dtypes": sorted({unit.dtype for unit in plan.units}),
+        }
+        run = Run(backend, list(self.replay_flags), selected, sorted(plan.required), complete=False)
+        run.shard, run.shards = self.shard
+        if run.shards == 1:
+            return run, list(range(len(plan.units)))
+        from opcheck.runner.shards import plan_identity, shard_positions
+
+        run.plan = plan_identity(plan.units, backend, self.settings)
+        return run, shard_positions(plan.units, *self.shard)
 
     def _save_cases(self, report: Report) -> None:
         if self.case_folder is None:

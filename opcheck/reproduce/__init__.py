@@ -1,0 +1,1 @@
+"""A case as a Python script that needs only the framework."""

@@ -1,0 +1,52 @@
+"""Splits a plan into parts of about equal cost. Every machine must find the same split, so nothing is timed."""
+
+import hashlib
+import heapq
+from collections.abc import Sequence
+from pathlib import Path
+
+from opcheck import __version__
+from opcheck.results import BackendInfo
+from opcheck.runner.unit import Settings, Unit
+
+# Roughly milliseconds, from the bundled ops on the numpy backend.
+_BY_CHECK = {"reject": 25, "shape": 50, "forward": 60, "grad": 250, "grad2": 600}
+_PERCENT_BY_MODEL = {"copy": 100, "exact": 100, "arithmetic": 120, "sum": 140}
+_PERCENT_BY_DTYPE = {"float64": 140, "complex64": 140, "complex128": 200}  # 64 bits are judged in long double
+
+
+def cost(unit: Unit) -> int:
+    base, spec = _BY_CHECK.get(unit.check, 100), unit.spec
+    if unit.check in ("reject", "shape"):
+        return base
+    percents = (
+        max(_PERCENT_BY_MODEL.get(output.accuracy.model, 170) for output in spec.outputs),
+        _PERCENT_BY_DTYPE.get(unit.dtype, 100),
+        100 if spec.elementwise else 170,
+        60 + 40 * len(spec.data_inputs),
+    )
+    for percent in percents:
+        base = base * percent // 100
+    return base
+
+
+def _name(unit: Unit) -> tuple[str, str, str]:
+    return unit.spec.op, unit.check, unit.dtype
+
+
+def shard_positions(units: Sequence[Unit], shard: int, shards: int) -> list[int]:
+    """The dearest unit that is left goes to the shard that has least."""
+    loads = [(0, number) for number in range(1, min(shards, len(units)) + 1)]
+    positions = []
+    for position, unit in sorted(enumerate(units), key=lambda each: (-cost(each[1]), _name(each[1]))):
+        load, number = loads[0]
+        heapq.heapreplace(loads, (load + cost(unit), number))
+        positions += [position] * (number == shard)
+    return sorted(positions)
+
+
+def plan_identity(units: Sequence[Unit], backend: BackendInfo, settings: Settings) -> str:
+    """Covers what decides the results, and nothing that differs between the machines of a CI matrix."""
+    where = (__version__, Path(backend.name).name, backend.version, backend.device)
+    work = sorted((*_name(unit), cost(unit), len(unit.saved)) for unit in units)
+    return hashlib.sha256(repr((where, settings.seed, settings.cases, settings.shrink, work)).encode()).hexdigest()[:16]
