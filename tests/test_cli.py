@@ -2,6 +2,7 @@
 
 import json
 import re
+from xml.etree import ElementTree
 
 import pytest
 from conftest import ROOT
@@ -26,7 +27,7 @@ def test_the_main_job(cli):
 def test_the_main_job_imports_nothing_heavy(cli):
     imported = set(re.findall(r"\| +(\w+)", cli("run", "minimum", "fmin", PYTHONPROFILEIMPORTTIME="1").err))
     assert "numpy" in imported
-    assert not imported & {"scipy", "sympy", "mpmath", "paddle"}
+    assert not imported & {"scipy", "sympy", "mpmath", "paddle", "jinja2", "xml", "dask", "distributed"}
 
 
 def test_help_does_not_import_numpy(cli):
@@ -68,6 +69,11 @@ def test_more_cases_than_the_strata_have(cli):
         (["run", "fmin", "--shard", "0/2"], ["--shard"]),
         (["run", "fmin", "--cases", "0"], ["--cases"]),
         (["run", "fmin", "--timeout", "nan"], ["--timeout"]),
+        (["run", "fmin", "--json", "-", "--html", "-"], ["--json and --html", "standard output"]),
+        (["run", "fmin", "--junit", "r", "--markdown", "./r"], ["--junit and --markdown"]),
+        (["run", "fmin", "--github", "/dev/null/r.txt"], ["--github", "not a folder"]),
+        (["run", "fmin", "--html", "."], ["--html", "it is a folder"]),
+        (["replay", "a.json", "b.json", "--script"], ["one case"]),
         (["replay", "gone.json"], ["gone.json"]),
         (["show", "nothing"], ["unknown op"]),
     ],
@@ -160,8 +166,11 @@ def test_results_do_not_depend_on_jobs_or_shards(cli, write):
     )
     whole = without_timings(cli(*flags, "--jobs", 1).results)
     assert without_timings(cli(*flags, "--jobs", 3).results) == whole
-    shards = [result for part in ("1/2", "2/2") for result in without_timings(cli(*flags, "--shard", part).results)]
-    assert sorted(shards, key=str) == sorted(whole, key=str)
+    shards = [write(f"{part}.json", cli(*flags, "--shard", f"{part}/2").out) for part in (2, 1)]
+    merged = cli("report", *shards, "--json", "-")
+    assert (merged.code, without_timings(merged.results)) == (1, whole)
+    assert "--backend " + str(flags[5]) in merged.err
+    assert cli("report", shards[0]).is_misuse("missing shard 1/2")
     assert without_timings(cli(*flags, "--seed", 1, "--no-shrink").results) != whole
 
 
@@ -202,7 +211,7 @@ def test_text_from_a_kernel_is_never_markup(cli, write):
 
 def test_a_folder_that_cannot_be_written_costs_a_note(cli, write):
     blocked = write("a file", "") / "out"
-    flags = ("--backend", write("k.py", WRONG), "--out-dir", blocked, "--json", blocked / "r.json")
+    flags = ("--backend", write("k.py", WRONG), "--out-dir", blocked)
     run = cli("run", "minimum", "--dtype", "float32", *flags)
     assert run.code == 1
     assert "cases could not be saved" in run.out
@@ -213,6 +222,27 @@ def test_json_goes_to_a_file_beside_the_report(cli, tmp_path):
     run = cli("run", "fmin", "--cases", 2, "--json", "reports/r.json")
     assert "PASS" in run.out
     assert json.loads((tmp_path / "reports/r.json").read_text())["results"][0]["op"] == "fmin"
+
+
+def test_every_format_from_one_run(cli, write, tmp_path):
+    files = ("--json", "r.json", "--html", "r.html", "--markdown", "r.md", "--github", "r.txt")
+    run = cli("run", "minimum", "--dtype", "float32", "--backend", write("k.py", WRONG), *files, "--junit", "-")
+    assert run.code == 1
+    assert ElementTree.fromstring(run.out).get("failures") == "1"
+    assert "FAIL" in run.err
+    assert all("x or y is NaN" in (tmp_path / name).read_text() for name in files[1::2])
+
+
+def test_compare_sees_a_kernel_that_has_gone(cli, write):
+    flags = ("--dtype", "int8", "--cases", 3, "--backend", write("k.py", "fmin = np.fmin\nfmax = np.fmax"))
+    cli("run", "--all", *flags, "--json", "old.json")
+    cli("run", "fmin", *flags, "--json", "narrow.json")
+    write("k.py", "fmin = np.fmin")
+    cli("run", "--all", *flags, "--json", "new.json")
+    assert cli("compare", "old.json", "narrow.json").code == 0
+    run = cli("compare", "old.json", "new.json", "--json", "-")
+    assert (run.code, [(change["change"], change["op"]) for change in run.report["changes"]]) == (1, [("lost", "fmax")])
+    assert "LOST  fmax  forward  int8  (pass -> missing)" in run.err
 
 
 def test_list_and_show(cli):

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import click
 import numpy as np
 
 from opcheck.backends.choice import BackendChoice
@@ -107,6 +108,27 @@ def replay_cases(files: tuple[Path, ...], **given: Any) -> int:
         return lambda loaded: plan
 
     return flags.outputs.deliver(run_session(replace(flags.session(), case_folder=None), prepare), flags.strict)
+
+
+def print_script(files: tuple[Path, ...], **given: Any) -> int:
+    from opcheck.reproduce.reproduction import reproduce
+
+    flags = Flags(**given)
+    if len(files) > 1:
+        raise UsageError("--script takes one case")
+    for name in [*flags.outputs.paths, *["scheduler"] * bool(flags.scheduler)]:
+        raise UsageError(f"--script does not go with --{name}")
+    backend = flags.session().backend
+    spec, case = load_case(files[0], flags.catalogue().get)
+    try:
+        reproduction = reproduce(backend, spec, case, flags.seed, flags.timeout)
+        warning = reproduction.try_out()
+    except UsageError as error:
+        raise UsageError(f"{files[0]} cannot be scripted: {error}") from None
+    click.echo(reproduction.text.encode(), nl=False)
+    if warning:
+        click.echo(f"note: {warning}", err=True)
+    return 0
 
 
 def run_session(session: Session, prepare: Callable[[], Planner]) -> Report:

@@ -17,8 +17,8 @@ from opcheck.report.causes import Cause, causes
 from opcheck.report.text import printable
 from opcheck.results import STATUSES, Report, Result
 
-_CHECK_LETTERS = {"forward": "F", "reject": "R", "grad": "G", "grad2": "G²", "shape": "S"}
-_MARKS = {"error": "E", "fail": "✕", "warn": "!", "inconclusive": "?", "known": "K", "pass": "✓", "unsupported": "·"}
+_CHECK_SIGNS = {"forward": "fwd", "reject": "reject", "grad": "∇", "grad2": "∇²", "shape": "shape"}
+_MARKS = {"error": "E", "fail": "✕", "warn": "!", "inconclusive": "?", "known": "◆", "pass": "✓", "unsupported": "·"}
 _OWN_COLUMN = ("reject", "shape")  # checks that do not depend on the dtype
 _LARGEST_CASE = 20_000  # characters of JSON
 _TIGHTEST = 6
@@ -44,7 +44,7 @@ def render(report: Report) -> str:
     for number, cause in reversed(list(enumerate(found, 1))):
         anchors |= {id(each.result): f"finding-{number}" for each in cause.occurrences}
     present = {_column(result) for result in report.results}
-    checks = sorted({result.check for result in report.results}, key=lambda name: _rank(name, [*_CHECK_LETTERS]))
+    checks = sorted({result.check for result in report.results}, key=lambda name: _rank(name, [*_CHECK_SIGNS]))
     return environment.from_string(template).render(
         report=report,
         version=__version__,
@@ -53,7 +53,7 @@ def render(report: Report) -> str:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         summary=summary,
         labels=labels,
-        checks={check: _CHECK_LETTERS.get(check, check) for check in checks},
+        checks={check: _CHECK_SIGNS.get(check, check) for check in checks},
         shares_cells=len(set(checks) - set(_OWN_COLUMN)) > 1,
         columns=sorted(present, key=lambda name: _rank(name, [*dtypes.ALL, *_OWN_COLUMN])),
         rows=_rows(report, labels),
@@ -83,7 +83,7 @@ def _rows(report: Report, labels: dict[tuple[str, str, str], str]) -> list[_Row]
     """The ops that need attention come first."""
     rows: dict[tuple[str, str], _Row] = {}
     worst: dict[str, int] = {}
-    for result in sorted(report.results, key=lambda result: _rank(result.check, [*_CHECK_LETTERS])):
+    for result in sorted(report.results, key=lambda result: _rank(result.check, [*_CHECK_SIGNS])):
         key = result.op, labels[result.backend.identity]
         rows.setdefault(key, _Row(*key)).cells[_column(result)].append(result)
         worst[result.op] = min(worst.get(result.op, len(STATUSES)), summary.severity(result.status))

@@ -25,7 +25,7 @@ function show(element, visible) {
   return visible;
 }
 
-const share = (shown, total) => (shown === total ? `${total}` : `${shown} of ${total}`);
+const share = (shown, total) => [...new Set([shown, total])].map((count) => count.toLocaleString("en")).join(" of ");
 
 function filterMatrix(filter) {
   const usedColumns = new Set();
@@ -71,6 +71,7 @@ function select(chip) {
   chip.classList.add("selected");
   const { op, backend } = chip.closest("tr").dataset;
   const name = [op, chip.dataset.check, chip.dataset.dtype, backend].filter(Boolean).join(" · ");
+  byId("detail").hidden = false;
   byId("detail").textContent = `${name} · ${chip.title}`;
   const target = chip.hash && byId(chip.hash.slice(1));
   if (target?.hidden) clearFilters();

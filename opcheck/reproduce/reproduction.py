@@ -1,0 +1,99 @@
+"""From a case to a script that has been seen to do what it says."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from opcheck.backends.choice import BackendChoice
+from opcheck.backends.outcome import Ending
+from opcheck.cases.case import GRADIENT_CHECKS, Case, case_dtype
+from opcheck.errors import UsageError
+from opcheck.report.summary import backend_label
+from opcheck.reproduce.judgement import Judgement, judgement_of
+from opcheck.reproduce.recording import Recording, serve_recording
+from opcheck.reproduce.script import script_text
+from opcheck.runner import processes
+from opcheck.runner.channel import Channel
+from opcheck.runner.kernel import FIRST_CALL_FACTOR, Kernel
+from opcheck.spec.model import Spec
+
+_LOADING_SECONDS = 120.0
+_BY_CHANCE = ("memory", "nondeterminism", "crash")  # these may depend on what else a process has done
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    text: str
+    judgement: Judgement
+    python: str
+    timeout: float
+
+    def try_out(self) -> str | None:
+        """Runs the script. Returns a warning, or raises UsageError, if it does not agree with opcheck."""
+        faults = self.judgement.faults
+        with tempfile.TemporaryDirectory() as folder:
+            (path := Path(folder, "reproduction.py")).write_text(self.text, "utf-8")
+            limit = _LOADING_SECONDS + FIRST_CALL_FACTOR * self.timeout
+            try:
+                done = subprocess.run([self.python, path], capture_output=True, stdin=subprocess.DEVNULL, timeout=limit)
+            except subprocess.TimeoutExpired:
+                raise UsageError(f"the script did not end within {limit:g} s") from None
+        said = done.stderr.decode(errors="replace").strip()
+        outcome = self.judgement.outcome
+        raised = outcome.detail.partition(":")[0] if outcome.ending is Ending.RAISED and faults else None
+        is_broken = done.returncode and "Traceback (most" in said and not outcome.is_fatal and not outcome.repeat
+        if (is_broken and not (raised and raised in said)) or (done.returncode and not faults):
+            raise UsageError(
+                f"the recorded calls fail by themselves: {said.splitlines()[-1] if said else 'wrong values'}"
+            )
+        if done.returncode or not faults:
+            return None
+        if self.judgement.is_intermittent or any(fault.kind in _BY_CHANCE for fault in faults):
+            return "the script did not show the fault when it was tried; it may take several runs"
+        raise UsageError(f"a script cannot test for this fault: {faults[0].message}")
+
+
+def reproduce(choice: BackendChoice, spec: Spec, case: Case, seed: int = 0, timeout: float = 10.0) -> Reproduction:
+    """Raises UsageError with the cause for a case that cannot be scripted."""
+    if case.check not in ("forward", "reject", *GRADIENT_CHECKS):
+        raise UsageError(f"a {case.check} check makes no call")
+    python = choice.python or sys.executable
+    # A new interpreter, in which no backend has been imported. It loads while the case is judged.
+    with open(os.devnull, "wb") as silence:
+        pid, channel = processes.start(serve_recording, silence.fileno(), own_group=True, python=python)
+    try:
+        channel.send(choice)
+        kernel = Kernel(choice, timeout)
+        try:
+            judgement = judgement_of(kernel, spec, case, seed)
+        finally:
+            kernel.close()
+        hangs = judgement.outcome.ending is Ending.TIMEOUT
+        recording = _last_recording(channel, (spec, judgement.case, timeout * (1 if hangs else FIRST_CALL_FACTOR)))
+    finally:
+        processes.kill(pid, group=True)
+        processes.wait(pid)
+        channel.close()
+    title = f"{spec.op} {case.check} in {case_dtype(spec, judgement.case)}, on {backend_label(kernel.loaded.info)}"
+    return Reproduction(script_text(title, recording, judgement, timeout), judgement, python, timeout)
+
+
+def _last_recording(channel: Channel, request: tuple[Spec, Case, float]) -> Recording:
+    recording: Recording | None = None
+    channel.socket.settimeout(_LOADING_SECONDS + request[2])
+    with contextlib.suppress(ConnectionError):  # it has said why, or is found dead below
+        channel.send(request)
+    try:
+        while message := channel.receive():
+            if isinstance(message, UsageError):
+                raise message
+            recording = message
+    except (EOFError, TimeoutError):
+        pass  # the call has crashed or hangs, and the record ends with it
+    if recording is None or not recording.call:
+        raise UsageError("the backend's calls could not be recorded")
+    return recording

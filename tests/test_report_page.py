@@ -1,0 +1,110 @@
+"""The HTML report in headless Chromium."""
+
+import json
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+from sample_reports import HOSTILE, gate_report, hostile_report, large_report
+
+from opcheck.report import html
+from opcheck.report.text import printable
+
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH; `make browser` installs it")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens a report, and fails the test on a script error or a request for anything else."""
+    pages, mishaps = [], []
+
+    def open_page(report, **options):
+        (path := tmp_path / "report.html").write_text(html.render(report), "utf-8")
+        pages.append(page := browser.new_page(**options))
+        page.on("pageerror", lambda error: mishaps.append(error))
+        page.on("console", lambda message: mishaps.append(message.text))
+        page.on("request", lambda request: request.url == path.as_uri() or mishaps.append(request.url))
+        page.goto(path.as_uri())
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert mishaps == []
+
+
+def visible(page, selector):
+    return page.locator(f"{selector}:visible").all_text_contents()
+
+
+def test_filters_narrow_the_matrix_and_the_findings(show):
+    page = show(gate_report())
+    assert len(visible(page, "td .chip")) == 10
+    page.fill("#op", "MIN")
+    assert visible(page, "tbody th") == ["minimum", "minimum", "fmin"]
+    page.select_option("#backend", "paddle 3.3.1")
+    page.select_option("#dtype", "float16")
+    assert visible(page, "thead .cell") == ["float16"]
+    assert visible(page, "#findings .condition") == ["only when x or y is NaN"]
+    page.select_option("#check", "grad")
+    assert page.is_visible("#no-match")
+    assert visible(page, ".item") == []
+    page.click("[type=reset]")
+    for status in ("warn", "known"):
+        page.click(f"label:has([value={status}])")
+    assert visible(page, "tbody th") == ["stanh", "fmin"]
+    assert visible(page, "#findings .message") == ["a little off"]
+    assert page.inner_text("#shown") == "2 of 10"
+
+
+def test_a_cell_leads_to_its_finding_and_reproduction(show):
+    page = show(gate_report(), permissions=["clipboard-read", "clipboard-write"])
+    page.click("td .chip[data-check=shape]")
+    assert "x: [3, -1], really [3, 5]" in page.inner_text(".item:target")
+    page.click(".item:target .copy")
+    page.wait_for_selector("text=Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == "opcheck replay 'cases/a b.json' --backend paddle"
+    assert json.loads(page.text_content(".item:target details code"))["op"] == "gather"
+    page.click("td .chip.pass[data-check=grad]")
+    assert "83% of the error budget" in page.inner_text("#detail")
+    assert "83%" in page.inner_text("#budget")
+
+
+def test_text_stays_text(show):
+    page = show(hostile_report())
+    assert page.locator("script").count() == 1
+    assert page.text_content(".message") == printable(HOSTILE)
+    page.fill("#op", "<script>")
+    assert visible(page, "tbody th") == [printable(HOSTILE)]
+
+
+def test_dark_and_narrow_and_without_scripts(show):
+    def brightness(page):
+        return int(page.evaluate("getComputedStyle(document.body).backgroundColor")[4:].split(",")[0])
+
+    page = show(gate_report(), color_scheme="dark", viewport={"width": 380, "height": 700})
+    assert brightness(page) < 50
+    assert page.evaluate("document.documentElement.scrollWidth") <= 380
+    page.emulate_media(color_scheme="light")
+    assert brightness(page) > 200
+    page = show(gate_report(), java_script_enabled=False)
+    assert len(visible(page, "#findings .item")) == 3
+    assert not page.is_visible("#filters")
+
+
+def test_a_whole_catalogue_on_several_backends(show):
+    report = large_report(backends=2)
+    page = show(report)
+    assert page.get_attribute("tbody tr", "data-op") == min(r.op for r in report.results if r.status == "fail")
+    page.click("label:has([value=fail])")
+    assert page.inner_text("#shown") == f"{sum(r.status == 'fail' for r in report.results)} of 7,040"
