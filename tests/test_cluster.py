@@ -10,7 +10,8 @@ import pytest
 from opcheck.backends.choice import BackendChoice
 from opcheck.errors import UsageError
 from opcheck.runner.cluster import ClusterPool
-from opcheck.runner.unit import Settings
+from opcheck.runner.unit import Settings, Unit
+from opcheck.spec.catalogue import Catalogue
 
 KERNELS = """
     import os, signal
@@ -63,6 +64,12 @@ def test_workers_must_have_the_clients_kernel_file(client, write, spoil, words):
         spoil(path)
         with pytest.raises(UsageError, match=f"{words}.*k.py"):
             pool.loaded()
+
+
+def test_a_cluster_says_which_units_the_backend_offers(client, write):
+    units = [Unit(Catalogue().get("fmin"), check, "float32") for check in ("forward", "grad")]
+    with ClusterPool(client.scheduler.address, BackendChoice(str(write("k.py", "fmin = np.fmin"))), Settings()) as pool:
+        assert pool.offered(units) == [True, False]
 
 
 def test_a_scheduler_that_does_not_answer():

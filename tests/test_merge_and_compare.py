@@ -102,14 +102,17 @@ def test_only_the_whole_shows_that_a_named_op_ran_no_case():
 def test_shards_are_disjoint_balanced_and_free_of_order(count):
     specs = [Catalogue().get(op) for op in ("minimum", "matmul", "pow", "fill", "softmax", "add")]
     units = [Unit(s, c, d) for s in specs for d in ("float32", "float64") for c in ("forward", "grad", "grad2")]
-    shards = [shard_positions(units, number + 1, count) for number in range(count)]
+    offered = [unit.check != "grad2" or unit.spec.op in ("add", "fill") for unit in units]
+    shards = [shard_positions(units, offered, number + 1, count) for number in range(count)]
     assert sorted(position for part in shards for position in part) == list(range(len(units)))
-    loads = [sum(cost(units[position]) for position in part) for part in shards]
+    loads = [sum(cost(units[position]) for position in part if offered[position]) for part in shards]
     assert max(loads) < 1.1 * min(loads)
-    assert sorted(len(units) - 1 - position for position in shard_positions(units[::-1], 1, count)) == shards[0]
-    identity = plan_identity(units, PADDLE, Settings())
-    assert identity == plan_identity(units[::-1], replace(PADDLE, location="elsewhere"), Settings(timeout=1))
-    assert identity not in (plan_identity(units, PADDLE, Settings(1)), plan_identity(units[1:], PADDLE, Settings()))
+    backwards = units[::-1], offered[::-1]
+    assert sorted(len(units) - 1 - position for position in shard_positions(*backwards, 1, count)) == shards[0]
+    identity = plan_identity(units, offered, PADDLE, Settings())
+    assert identity == plan_identity(*backwards, replace(PADDLE, location="elsewhere"), Settings(timeout=1))
+    assert identity != plan_identity(units, offered, PADDLE, Settings(seed=1))
+    assert identity != plan_identity(units[1:], offered[1:], PADDLE, Settings())
 
 
 @pytest.mark.parametrize(
@@ -165,7 +168,10 @@ def test_paddle_mended_minimums_nan_after_3_0(cli):
     cli(*flags, "--python", f"{os.environ['OPCHECK_OLD_PADDLES']}3.0.0/bin/python", "--json", "old.json")
     cli(*flags, "--json", "new.json")
     upgrade, downgrade = cli("compare", "old.json", "new.json"), cli("compare", "new.json", "old.json")
-    assert (upgrade.code, downgrade.code) == (0, 1)
+    # The upgrade's exit code is left open: whether 3.3.1 survives an invalid axis depends on its heap.
+    assert downgrade.code == 1
+    assert "BROKE  minimum  forward" in downgrade.out
+    assert "BROKE  minimum  forward" not in upgrade.out
     assert "MENDED  minimum  forward  float32  (fail -> pass)" in upgrade.out
     assert "NaN" in upgrade.out
     assert "paddle 3.3.1 -> paddle 3.0.0" in downgrade.out

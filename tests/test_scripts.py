@@ -57,7 +57,7 @@ def marked(known):
     return pytest.param(known, id=known.name, marks=[] if known.name in QUICK else [pytest.mark.long])
 
 
-@pytest.mark.parametrize("fault", map(marked, FAULTS))
+@pytest.mark.parametrize("fault", [marked(fault) for fault in FAULTS])
 def test_a_real_fault_fails_its_script(fault):
     python = fault.release and f"{os.environ['OPCHECK_OLD_PADDLES']}{fault.release}/bin/python"
     text = scripted(fault.backend, fault.case, python, 1 if "timeout" in fault.kinds else 30).text
@@ -68,7 +68,7 @@ def test_a_real_fault_fails_its_script(fault):
     assert signs.get(fault.kinds[0], "WRONG") in done.stdout + done.stderr, done.stderr
 
 
-@pytest.mark.parametrize("right", map(marked, RIGHT))
+@pytest.mark.parametrize("right", [marked(right) for right in RIGHT])
 def test_a_right_call_passes_its_script(right):
     done = run(scripted(right.backend, right.case).text)
     assert (done.returncode, done.stdout[-3:]) == (0, "OK\n"), done.stdout + done.stderr

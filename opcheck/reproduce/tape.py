@@ -219,7 +219,7 @@ class Proxy:
         self._tape.record(operator.setitem, "{}[{}] = {}", self, key, value)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._tape.record(list, "list({})", self))
+        yield from self._tape.record(list, "list({})", self)
 
     def __enter__(self) -> Any:
         return self._tape.record(lambda manager: manager.__enter__(), "{}.__enter__()", self, is_effect=True)

@@ -4,7 +4,7 @@ import logging
 import queue
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from types import TracebackType
@@ -58,12 +58,18 @@ class ClusterPool:
 
     def loaded(self) -> Loaded:
         if self._loaded is None:
-            self._futures = [self._client.submit(cluster_worker.load, self._job, pure=False)]
-            try:
-                self._loaded = self._outcome(next(self._finished())[1])
-            except self._dask.KilledWorker:
-                raise InternalError(f"{self._flag}: workers died as they loaded the backend") from None
+            self._loaded = self._ask(cluster_worker.load)
         return self._loaded
+
+    def offered(self, units: list[Unit]) -> list[bool]:
+        return list(self._ask(cluster_worker.offered, cluster_worker.packed(units)))
+
+    def _ask(self, task: Callable[..., Any], *arguments: Any) -> Any:
+        self._futures = [self._client.submit(task, self._job, *arguments, pure=False)]
+        try:
+            return self._outcome(next(self._finished())[1])
+        except self._dask.KilledWorker:
+            raise InternalError(f"{self._flag}: workers died as they loaded the backend") from None
 
     def run(self, units: Sequence[Unit]) -> Iterator[tuple[int, Result]]:
         """Each unit's position and result, as they finish. Dask gives a lost worker's units to another."""

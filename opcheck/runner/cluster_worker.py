@@ -55,9 +55,14 @@ def load(job: Job) -> Loaded:
         return pool.loaded()
 
 
-def packed(unit: Unit) -> bytes:
-    """Or Dask would look for tasks in every field of the spec."""
-    return pickle.dumps(unit)
+def packed(units: Unit | list[Unit]) -> bytes:
+    """Or Dask would look for tasks in every field of a spec."""
+    return pickle.dumps(units)
+
+
+def offered(job: Job, packed_units: bytes) -> list[bool]:
+    with _pool_for(job) as pool:
+        return pool.offered(pickle.loads(packed_units))
 
 
 def run(job: Job, packed_unit: bytes, expected: BackendInfo) -> Result:
@@ -170,7 +175,7 @@ def _with_own_files(unit: Unit, job: Job) -> Unit:
 
     spec = unit.spec
     conventions = {name: moved(function) for name, function in spec.conventions.items()}
-    verify = spec.verify and moved(spec.verify)
+    verify = moved(spec.verify) if spec.verify else None
     return replace(unit, spec=replace(spec, reference=moved(spec.reference), verify=verify, conventions=conventions))
 
 

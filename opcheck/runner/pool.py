@@ -1,5 +1,6 @@
 """Long-lived workers. Each runs whole units against its own kernel process, and only results come back."""
 
+import contextlib
 import select
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -23,9 +24,24 @@ def serve_worker(channel: Channel) -> None:
         kernel = Kernel(choice, settings.timeout)
         channel.send(kernel.loaded)
         while True:
-            channel.send(run_unit(channel.receive(), kernel, settings))
+            request = channel.receive()
+            channel.send(
+                _offered(request, kernel) if isinstance(request, list) else run_unit(request, kernel, settings)
+            )
     except UsageError as error:
         channel.send(error)
+
+
+def _offered(units: list[Unit], kernel: Kernel) -> list[bool]:
+    supports = {}
+    for op, spec in {unit.spec.op: unit.spec for unit in units}.items():
+        with contextlib.suppress(InternalError):  # the op's units will report it
+            supports[op] = kernel.open(spec)
+    return [
+        support is None or (support.offers(unit.check) and unit.dtype in support.dtypes)
+        for unit in units
+        for support in [supports.get(unit.spec.op)]
+    ]
 
 
 @dataclass(eq=False)
@@ -93,6 +109,15 @@ class Pool:
             except EOFError:
                 raise InternalError("a worker died as it started") from None
         return self._loaded
+
+    def offered(self, units: list[Unit]) -> list[bool]:
+        """For each unit, whether the backend claims a kernel for it."""
+        self.loaded()
+        self._workers[0].channel.send(units)
+        try:
+            return list(self._workers[0].receive())
+        except EOFError:
+            raise InternalError("a worker died as it asked the backend for its kernels") from None
 
     def run(self, units: Sequence[Unit]) -> Iterator[tuple[int, Result]]:
         """Each unit's position and result, as they finish."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from opcheck.backends.choice import BackendChoice
 from opcheck.cases.files import save_case
-from opcheck.results import BackendInfo, Report, Result, Run
+from opcheck.results import Report, Result, Run
 from opcheck.runner.host import Loaded
 from opcheck.runner.plan import Plan
 from opcheck.runner.pool import Pool
@@ -40,7 +40,7 @@ class Session:
                 pool.grow_to(min(self.jobs, 2))  # two load side by side before the plan says how many are of use
                 make_plan = prepare()
                 plan = make_plan(pool.loaded())
-                run, positions = self._part_of(plan, pool.loaded().info)
+                run, positions = self._part_of(plan, pool)
                 units = [plan.units[position] for position in positions]
                 report.runs.append(run)
                 report.notes += plan.notes
@@ -74,21 +74,22 @@ class Session:
 
         return ClusterPool(self.scheduler, self.backend, self.settings)
 
-    def _part_of(self, plan: Plan, backend: BackendInfo) -> tuple[Run, list[int]]:
+    def _part_of(self, plan: Plan, pool: "Pool | ClusterPool") -> tuple[Run, list[int]]:
         """The record of this run, and the positions in the plan of the units that it does."""
         selected = {
             "ops": sorted({unit.spec.op for unit in plan.units}),
             "checks": sorted({unit.check for unit in plan.units}),
             "dtypes": sorted({unit.dtype for unit in plan.units}),
         }
-        run = Run(backend, list(self.replay_flags), selected, sorted(plan.required), complete=False)
+        run = Run(pool.loaded().info, list(self.replay_flags), selected, sorted(plan.required), complete=False)
         run.shard, run.shards = self.shard
         if run.shards == 1:
             return run, list(range(len(plan.units)))
         from opcheck.runner.shards import plan_identity, shard_positions
 
-        run.plan = plan_identity(plan.units, backend, self.settings)
-        return run, shard_positions(plan.units, *self.shard)
+        offered = pool.offered(plan.units)
+        run.plan = plan_identity(plan.units, offered, run.backend, self.settings)
+        return run, shard_positions(plan.units, offered, *self.shard)
 
     def _save_cases(self, report: Report) -> None:
         if self.case_folder is None:

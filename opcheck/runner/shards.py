@@ -34,19 +34,25 @@ def _name(unit: Unit) -> tuple[str, str, str]:
     return unit.spec.op, unit.check, unit.dtype
 
 
-def shard_positions(units: Sequence[Unit], shard: int, shards: int) -> list[int]:
+def _costs(units: Sequence[Unit], offered: Sequence[bool]) -> list[int]:
+    return [cost(unit) if is_offered else 1 for unit, is_offered in zip(units, offered, strict=True)]
+
+
+def shard_positions(units: Sequence[Unit], offered: Sequence[bool], shard: int, shards: int) -> list[int]:
     """The dearest unit that is left goes to the shard that has least."""
     loads = [(0, number) for number in range(1, min(shards, len(units)) + 1)]
-    positions = []
-    for position, unit in sorted(enumerate(units), key=lambda each: (-cost(each[1]), _name(each[1]))):
+    costs, positions = _costs(units, offered), []
+    for position in sorted(range(len(units)), key=lambda position: (-costs[position], _name(units[position]))):
         load, number = loads[0]
-        heapq.heapreplace(loads, (load + cost(unit), number))
+        heapq.heapreplace(loads, (load + costs[position], number))
         positions += [position] * (number == shard)
     return sorted(positions)
 
 
-def plan_identity(units: Sequence[Unit], backend: BackendInfo, settings: Settings) -> str:
+def plan_identity(units: Sequence[Unit], offered: Sequence[bool], backend: BackendInfo, settings: Settings) -> str:
     """Covers what decides the results, and nothing that differs between the machines of a CI matrix."""
     where = (__version__, Path(backend.name).name, backend.version, backend.device)
-    work = sorted((*_name(unit), cost(unit), len(unit.saved)) for unit in units)
+    work = sorted(
+        (*_name(unit), each, len(unit.saved)) for unit, each in zip(units, _costs(units, offered), strict=True)
+    )
     return hashlib.sha256(repr((where, settings.seed, settings.cases, settings.shrink, work)).encode()).hexdigest()[:16]
