@@ -45,7 +45,7 @@ def shape_cases(spec: Spec, support: Support, dtype: str, seed: int, count: int 
     cases = [
         replace(call, declared=declared)
         for call in calls
-        for declared in (_declarations(call, generator.dice) if infers else [dict(call.shapes)])
+        for declared in (_declarations(call, generator.dice) if infers else [dict[str, Declared](call.shapes)])
     ]
     clashes = _clashes(spec, calls, generator.dice) if infers and spec.has_shape_rule else []
     constants = list(_with_values(spec, support, seed)) if support.infers_values and spec.reference else []

@@ -22,8 +22,10 @@ _ON_NUMBERS: dict[str, Callable[..., Any]] = {
     **_ARITHMETIC,
     "Div": lambda top, bottom: math.trunc(top / bottom),  # as in C++
     "Broadcast": lambda *lengths: reduce(broadcast_lengths, lengths),
-    **dict.fromkeys(("Max", "max"), max),
-    **dict.fromkeys(("Min", "min"), min),
+    "Max": max,
+    "max": max,
+    "Min": min,
+    "min": min,
 }
 
 
