@@ -119,6 +119,20 @@ def test_a_fault_that_a_script_cannot_show_is_refused(write):
         scripted(path, {"op": "topk", "inputs": {"x": tensor("float32", [1, 2])}}).try_out()
 
 
+def test_a_shape_case_is_refused():
+    inputs = {name: tensor("float32", [1, 2], declared=[-1]) for name in "xy"}
+    with pytest.raises(UsageError, match="shape inference"):
+        scripted("numpy", {"op": "fmin", "check": "shape", "inputs": inputs})
+
+
+@pytest.mark.long
+def test_a_script_gives_its_input_the_lod():
+    inputs = {"x": tensor("float32", [1, 2, 3], lod=[[0, 1, 3]]), "y": tensor("float32", [1, 2, 3])}
+    text = scripted("paddle", {"op": "add", "inputs": inputs}).text
+    assert "set_lod([[0, 1, 3]])" in text
+    assert run(text).returncode == 0
+
+
 @pytest.mark.parametrize("dtype", dtypes.ALL)
 def test_arrays_are_written_bit_for_bit(dtype):
     noise = np.random.default_rng(0).integers(0, 2 if dtype == "bool" else 256, 16 * 600, np.uint8)

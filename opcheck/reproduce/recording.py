@@ -119,6 +119,8 @@ class _Recorder:
                 placed[key] = array.item()
             elif key not in case.shared[1:]:
                 placed[key] = self._tensor(key, array, case.layouts.get(key))
+                if key in case.lod:
+                    self.backend.set_lod(placed[key], case.lod[key])
         return placed | {key: placed[first] for first in case.shared[:1] for key in case.shared}
 
     def _tensor(self, key: str, array: Array, layout: str | None) -> Any:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from opcheck.backends.choice import BackendChoice
 from opcheck.backends.outcome import Ending
-from opcheck.cases.case import GRADIENT_CHECKS, Case, case_dtype
+from opcheck.cases.case import Case, case_dtype
 from opcheck.errors import UsageError
 from opcheck.report.summary import backend_label
 from opcheck.reproduce.judgement import Judgement, judgement_of
@@ -59,8 +59,8 @@ class Reproduction:
 
 def reproduce(choice: BackendChoice, spec: Spec, case: Case, seed: int = 0, timeout: float = 10.0) -> Reproduction:
     """Raises UsageError with the cause for a case that cannot be scripted."""
-    if case.check not in ("forward", "reject", *GRADIENT_CHECKS):
-        raise UsageError(f"a {case.check} check makes no call")
+    if case.declared:
+        raise UsageError("it is about shape inference, and a script makes only calls of kernels")
     python = choice.python or sys.executable
     # A new interpreter, in which no backend has been imported. It loads while the case is judged.
     with open(os.devnull, "wb") as silence:

@@ -31,7 +31,8 @@ class ClusterPool:
             import distributed
         except ImportError:
             raise UsageError("--scheduler needs Dask, which is missing: pip install 'opcheck[dask]'") from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # what matters is raised
+        for name in ("distributed", "distributed.client"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)  # what matters is raised
         self._dask: Any = distributed
         self._flag = f"--scheduler {address}"
         self._job = Job.here(uuid.uuid4().hex, choice, settings)

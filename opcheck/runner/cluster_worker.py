@@ -175,8 +175,8 @@ def _with_own_files(unit: Unit, job: Job) -> Unit:
 
     spec = unit.spec
     conventions = {name: moved(function) for name, function in spec.conventions.items()}
-    verify = moved(spec.verify) if spec.verify else None
-    return replace(unit, spec=replace(spec, reference=moved(spec.reference), verify=verify, conventions=conventions))
+    reference, verify = (moved(function) if function else None for function in (spec.reference, spec.verify))
+    return replace(unit, spec=replace(spec, reference=reference, verify=verify, conventions=conventions))
 
 
 def _bundled_references() -> Path:
