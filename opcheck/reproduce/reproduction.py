@@ -78,6 +78,9 @@ def reproduce(choice: BackendChoice, spec: Spec, case: Case, seed: int = 0, time
         processes.kill(pid, group=True)
         processes.wait(pid)
         channel.close()
+    always_returns = judgement.outcome.ending is Ending.RETURNED and not judgement.is_intermittent
+    if always_returns and not recording.results:
+        raise UsageError("the call returns, but not while it is recorded")
     title = f"{spec.op} {case.check} in {case_dtype(spec, judgement.case)}, on {backend_label(kernel.loaded.info)}"
     return Reproduction(script_text(title, recording, judgement, timeout), judgement, python, timeout)
 

@@ -213,6 +213,8 @@ class Proxy:
         self._tape.record(lambda target, new: setattr(target, name, new), f"{{}}.{name} = {{}}", self, value)
 
     def __getitem__(self, key: Any) -> Any:
+        if isinstance(self._value, type) or hasattr(self._value, "__parameters__"):
+            return self._value[self._tape.real(key)]  # an annotation
         return self._tape.record(operator.getitem, "{}[{}]", self, key)
 
     def __setitem__(self, key: Any, value: Any) -> None:
