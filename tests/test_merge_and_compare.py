@@ -115,6 +115,11 @@ def test_shards_are_disjoint_balanced_and_free_of_order(count):
     assert identity != plan_identity(units[1:], offered[1:], PADDLE, Settings())
 
 
+def test_no_shard_gets_only_units_that_the_backend_lacks():
+    units = [Unit(Catalogue().get("add"), check, "float32") for check in ("grad", "grad2")]
+    assert [shard_positions(units, [True, False], number, 2) for number in (1, 2)] == [[0, 1], []]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "kinds", "codes"),
     [

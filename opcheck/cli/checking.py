@@ -116,8 +116,8 @@ def print_script(files: tuple[Path, ...], **given: Any) -> int:
     flags = Flags(**given)
     if len(files) > 1:
         raise UsageError("--script takes one case")
-    for name in [*flags.outputs.paths, *["scheduler"] * bool(flags.scheduler)]:
-        raise UsageError(f"--script does not go with --{name}")
+    if others := [*flags.outputs.paths, *["scheduler"] * bool(flags.scheduler)]:
+        raise UsageError(f"--script does not go with --{others[0]}")
     backend = flags.session().backend
     spec, case = load_case(files[0], flags.catalogue().get)
     try:

@@ -56,8 +56,8 @@ def _complete_groups(named: Sequence[Named]) -> list[_Shards]:
     by_plan: defaultdict[tuple[str, int], _Shards] = defaultdict(list)
     for name, report in named:
         for run in (run for run in report.runs if run.shards > 1):
-            for other, _ in (each for each in by_plan[run.plan, run.shards] if each[1].shard == run.shard):
-                raise UsageError(f"shard {run.shard}/{run.shards} is given twice: {other} and {name}")
+            if twins := [other for other, each in by_plan[run.plan, run.shards] if each.shard == run.shard]:
+                raise UsageError(f"shard {run.shard}/{run.shards} is given twice: {twins[0]} and {name}")
             by_plan[run.plan, run.shards].append((name, run))
     partial = [group for group in by_plan.values() if len(group) < group[0][1].shards]
     seeds = {name: report.seed for name, report in named}

@@ -3,7 +3,6 @@
 import hashlib
 import heapq
 from collections.abc import Sequence
-from pathlib import Path
 
 from opcheck import __version__
 from opcheck.results import BackendInfo
@@ -40,7 +39,8 @@ def _costs(units: Sequence[Unit], offered: Sequence[bool]) -> list[int]:
 
 def shard_positions(units: Sequence[Unit], offered: Sequence[bool], shard: int, shards: int) -> list[int]:
     """The dearest unit that is left goes to the shard that has least."""
-    loads = [(0, number) for number in range(1, min(shards, len(units)) + 1)]
+    # A shard with only units that the backend lacks would end as not checked.
+    loads = [(0, number) for number in range(1, min(shards, max(sum(offered), 1)) + 1)]
     costs, positions = _costs(units, offered), []
     for position in sorted(range(len(units)), key=lambda position: (-costs[position], _name(units[position]))):
         load, number = loads[0]
@@ -51,7 +51,7 @@ def shard_positions(units: Sequence[Unit], offered: Sequence[bool], shard: int, 
 
 def plan_identity(units: Sequence[Unit], offered: Sequence[bool], backend: BackendInfo, settings: Settings) -> str:
     """Covers what decides the results, and nothing that differs between the machines of a CI matrix."""
-    where = (__version__, Path(backend.name).name, backend.version, backend.device)
+    where = (__version__, *backend.identity)
     work = sorted(
         (*_name(unit), each, len(unit.saved)) for unit, each in zip(units, _costs(units, offered), strict=True)
     )
