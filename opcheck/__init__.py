@@ -1,3 +1,6 @@
-"""Conformance checks for tensor operator kernels. The command line is the public interface."""
+"""Conformance checks for tensor operator kernels. docs/formats.md lists the public interface."""
 
+from opcheck.declaration import kernel
+
+__all__ = ["__version__", "kernel"]
 __version__ = "0.1.0"

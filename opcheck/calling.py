@@ -18,6 +18,7 @@ class Binding:
     def __init__(self, function: Callable[..., Any], by_position: list[str], by_name: list[str]) -> None:
         self.function, self.by_position = function, by_position
         self.by_name: list[str] = []
+        self.optional: set[str] = set()  # those of them that have a default
         if isinstance(function, np.ufunc):
             return
         try:
@@ -36,6 +37,7 @@ class Binding:
                 continue
             if parameter.name in by_name and parameter.kind is not parameter.POSITIONAL_ONLY:
                 self.by_name.append(parameter.name)
+                self.optional |= {parameter.name} if parameter.default is not parameter.empty else set()
             elif parameter.default is parameter.empty:
                 raise ValueError(unknown("parameter", parameter.name, by_name))
 

@@ -1,6 +1,9 @@
-"""The two ways in which a run ends without a verdict."""
+"""The ways in which a run, or a case, ends without a verdict."""
 
+import re
 from collections.abc import Iterable
+
+_LONGEST_MESSAGE = 400
 
 
 class UsageError(Exception):
@@ -9,6 +12,16 @@ class UsageError(Exception):
 
 class InternalError(Exception):
     """A fault in opcheck or in a reference, never in the kernel under test. Exit code 3."""
+
+
+class OutsideDomainError(Exception):
+    """A reference that has no spec refuses some inputs. Nothing said that they were valid, so they are not judged."""
+
+
+def one_line(text: str) -> str:
+    """Short, and the same in every process."""
+    text = re.sub(r"0x[0-9a-f]{6,}", "0x...", " ".join(text[:20_000].split()))
+    return text if len(text) <= _LONGEST_MESSAGE else text[:_LONGEST_MESSAGE] + "..."
 
 
 def nearest(word: str, valid: Iterable[str], cutoff: float = 0.6) -> str | None:

@@ -12,6 +12,7 @@ from opcheck.backends.outcome import Claim
 from opcheck.calling import outputs_by_name
 from opcheck.cases.case import Case
 from opcheck.cases.layouts import View
+from opcheck.cases.limits import Limits
 from opcheck.cases.sequences import Offsets
 from opcheck.cases.support import Support
 from opcheck.errors import UsageError
@@ -33,6 +34,7 @@ class Backend(ABC):
     info: BackendInfo
     is_framework = False  # it may have rules of its own for more dtypes
     keeps_state = True  # a call may leave something behind that changes a later one
+    limits = Limits()  # of the op that is being checked
 
     @abstractmethod
     def support(self, spec: Spec) -> Support:
@@ -67,6 +69,10 @@ class Backend(ABC):
     def defined_names(self) -> list[str] | None:
         """For a backend that is a file, the names of its functions: they, not the catalogue, say what `--all` means."""
         return None
+
+    def declarations(self) -> dict[str, dict[str, Any]]:
+        """By function, the keys of `@opcheck.kernel`."""
+        return {}
 
     def tensor(self, array: Array) -> Any:
         """A tensor with this array's values. The array is the tensor's to keep."""
@@ -113,9 +119,9 @@ class Backend(ABC):
         return os.path.isdir("/proc/self/task") and len(os.listdir("/proc/self/task")) == 1
 
 
-def require_cpu(name: str, device: str) -> None:
+def require_cpu(name: str, device: str, hint: str = "") -> None:
     if device != "cpu":
-        raise UsageError(f"--device {device}: {name} works on NumPy arrays, which are on the cpu")
+        raise UsageError(f"--device {device}: {name} works on NumPy arrays, which are on the cpu{hint}")
 
 
 def outputs_by_key(spec: Spec, result: Any) -> dict[str, Any]:

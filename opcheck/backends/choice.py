@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +12,8 @@ from opcheck.errors import UsageError, unknown
 
 if TYPE_CHECKING:
     from opcheck.backends.base import Backend
+    from opcheck.backends.kernel_file import KernelFile
+    from opcheck.spec.model import Spec
 
 ENTRY_POINT_GROUP = "opcheck.backends"
 # Each with what pip must install for it.
@@ -30,6 +32,7 @@ class BackendChoice:
     name: str  # a backend's, or a kernel file's path
     device: str = "cpu"
     python: str | None = None
+    answers_to: "Spec | None" = field(default=None, compare=False, repr=False)  # one made up from a reference file
 
     @property
     def is_file(self) -> bool:
@@ -50,7 +53,12 @@ class BackendChoice:
         if self.is_file:
             from opcheck.backends.kernel_file import KernelFile
 
-            return KernelFile(Path(self.name), self.device)
+            file = KernelFile.read(Path(self.name))
+            if self.answers_to:
+                from opcheck.specless.candidate import answering_to
+
+                file = answering_to(file, self.answers_to)
+            return self._holding(file)
         target, packages = BUNDLED.get(self.name) or (self._plugin(), None)
         module, _, name = target.partition(":")
         try:
@@ -63,6 +71,19 @@ class BackendChoice:
         except Exception as error:
             raise UsageError(f"--backend {self.name} cannot be loaded: {type(error).__name__}: {error}") from None
         return backend
+
+    def _holding(self, file: "KernelFile") -> "Backend":
+        """The backend that runs a file's kernels."""
+        if file.framework in (None, "numpy"):
+            from opcheck.backends.file_backend import NumpyFileBackend
+
+            return NumpyFileBackend(file, self.device)
+        from opcheck.backends.framework_file import FrameworkFileBackend
+        from opcheck.backends.frameworks.framework import FrameworkBackend
+
+        framework = BackendChoice(str(file.framework), self.device).load()
+        assert isinstance(framework, FrameworkBackend)
+        return FrameworkFileBackend(file, framework)
 
     def _plugin(self) -> str:
         from importlib.metadata import entry_points

@@ -12,6 +12,7 @@ from opcheck.backends.outcome import Claim
 from opcheck.calling import Binding
 from opcheck.cases.case import Case, call_of, gradient_name
 from opcheck.cases.declared import without_symbols
+from opcheck.cases.limits import Imposed, Limits
 from opcheck.cases.support import Form, Support
 from opcheck.errors import UsageError
 from opcheck.spec.model import Spec, base_name, grouped
@@ -31,10 +32,28 @@ class Kernels:
     inference: Binding | None
     inplace_inference: Binding | None
 
+    @property
+    def functions(self) -> list[Callable[..., Any]]:
+        return [one.function for one in (self.forward, self.inplace, self.gradient, *self.selected.values()) if one]
+
     def chosen(self, spec: Spec, case: Case) -> Binding | None:
         """The kernel that the attributes select, or the only one that there is."""
         wanted = (kernel for name, kernel in self.selected.items() if call_of(spec, case).holds(spec.kernels[name]))
         return next(wanted, self.forward or next(iter(self.selected.values()), None))
+
+
+def limits_of(spec: Spec, check: str, declarations: Mapping[str, Mapping[str, Any]], imposed: Imposed) -> Limits:
+    """A backward kernel adds to what its forward kernel says of itself, and what is imposed wins over both."""
+    suffixes = ("_", "", "_grad", "_double_grad")[: {"grad": 3, "grad2": 4}.get(check, 2)]
+    names = [*spec.kernels, *(name + suffix for suffix in suffixes for name in (spec.op, *spec.aliases))]
+    keys: dict[str, Any] = {}
+    for own in (declarations[name] for name in names if name in declarations and imposed.trusts_kernel):
+        joined = {key: sorted({*keys.get(key, ()), *own[key]}) for key in ("overwrites", "conventions") if key in own}
+        keys |= {**own, **joined}
+    try:
+        return Limits.of(spec, keys | dict(imposed.keys), imposed.shapes)
+    except ValueError as error:
+        raise UsageError(f"the limits of {spec.op}: {error}") from None
 
 
 def _form(*bindings: Binding | None) -> Form | None:
@@ -66,7 +85,10 @@ class FunctionBackend(Backend):
         # An attribute without a default has no value to stay at.
         required = {attr.name for attr in spec.attrs if attr.required}
         backward = [form and Form(form.arguments | required) for form in backward]
-        support = Support(forward, inplace, backward[0], backward[1], validates=self.validates)
+        filled = [one.by_name for one in (kernels.forward, *selected.values()) if one]
+        buffers = [name for name in spec.outputs_by_name if any(name in names for names in filled)]
+        buffers += [name for name in _gradient_names(spec) if kernels.gradient and name in kernels.gradient.by_name]
+        support = Support(forward, inplace, backward[0], backward[1], validates=self.validates, buffers=tuple(buffers))
         rules = [(form := _form(rule)) and Form(form.arguments | required) for rule in bindings[-2:]]
         return replace(support, inference=rules[0], inplace_inference=rules[1], inferences=(_SHAPE_FUNCTION,))
 
@@ -78,7 +100,9 @@ class FunctionBackend(Backend):
         try:
             if "grad" in suffix:
                 return self._bind_gradient(spec, self.functions[name], second_order=suffix == "_double_grad")
-            binding = Binding.forward(self.functions[name], spec, list(spec.extra_defaults))
+            binding = Binding.forward(
+                self.functions[name], spec, [*spec.extra_defaults, *(() if suffix else spec.outputs_by_name)]
+            )
             for attr in spec.attrs:
                 if attr.required and attr.name not in binding.by_name and "shape" not in suffix:
                     raise ValueError(f"it must take '{attr.name}', which has no default")
@@ -92,7 +116,11 @@ class FunctionBackend(Backend):
     def _bind_gradient(self, spec: Spec, function: Callable[..., Any], second_order: bool) -> Binding:
         outputs = [output.name for output in spec.outputs]
         names = [*spec.arguments, *spec.extra_defaults, *outputs]
-        names += [gradient_name(gradient_name(name)) for name in spec.inputs_by_name] if second_order else []
+        names += (
+            [gradient_name(gradient_name(name)) for name in spec.inputs_by_name]
+            if second_order
+            else _gradient_names(spec)
+        )
         binding = Binding(function, [], names + [gradient_name(name) for name in outputs])
         has_forward = self._name(spec, "") or any(name in self.functions for name in spec.kernels)
         if set(outputs) & set(binding.by_name) and not (has_forward or self._name(spec, "_")):
@@ -100,16 +128,30 @@ class FunctionBackend(Backend):
         return binding
 
     def forward(self, spec: Spec, case: Case, tensors: Tensors) -> dict[str, Any]:
-        return self._run_forward(spec, case, tensors, case.inplace)
+        return self.run_forward(spec, case, tensors, case.inplace)
 
-    def _run_forward(self, spec: Spec, case: Case, tensors: Tensors, inplace: bool) -> dict[str, Any]:
+    def run_forward(self, spec: Spec, case: Case, tensors: Tensors, inplace: bool) -> dict[str, Any]:
         kernels = self._kernels[spec.op]
         kernel = kernels.inplace if inplace else kernels.chosen(spec, case)
         assert kernel is not None
-        result = kernel(_arguments(spec, case, tensors))
+        buffers = {name: v for name, v in grouped(tensors, spec.outputs).items() if name in kernel.by_name}
+        result = kernel(_arguments(spec, case, tensors) | buffers)
         if inplace and result is None and spec.inplace:
             result = tensors[spec.inplace]
+        if buffers and (result is None or not kernel.optional.issuperset(buffers)):
+            result = _beside_buffers(spec, result, buffers)
         return outputs_by_key(spec, result)
+
+    def held(self, result: Any) -> Any:
+        """A forward result as the backward kernel gets it."""
+        return self.array(result)
+
+    def copy(self, tensor: Any) -> Any:
+        return tensor.copy()
+
+    def spared(self, tensors: Tensors) -> dict[str, Any]:
+        """With copies of what a kernel overwrites, which the caller would keep if it needed them."""
+        return {key: self.copy(v) if base_name(key) in self.limits.overwrites else v for key, v in tensors.items()}
 
     def infer(self, spec: Spec, case: Case, source: str) -> Claim:
         kernels = self._kernels[spec.op]
@@ -127,15 +169,18 @@ class FunctionBackend(Backend):
         self, spec: Spec, case: Case, tensors: Tensors, upstream: Tensors
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         kernel = self._kernels[spec.op].gradient
-        outputs, result = self._run_backward(kernel, spec, case, tensors, upstream, {})
-        return outputs, _gradients_by_key(spec, case, result, with_upstream=False)
+        given = {key: tensors[name] for key in case.inputs if (name := gradient_name(key)) in tensors}
+        buffers = {gradient_name(name): value for name, value in grouped(given, spec.inputs).items()}
+        outputs, result = self._run_backward(kernel, spec, case, tensors, upstream, buffers)
+        returned = {} if given and result is None else _gradients_by_key(spec, case, result, with_upstream=False)
+        return outputs, {key: given.get(key, returned.get(key)) for key in case.wanted_gradients}
 
     def second_gradients(
         self, spec: Spec, case: Case, tensors: Tensors, upstream: Tensors, directions: Tensors
     ) -> dict[str, Any]:
         kernel = self._kernels[spec.op].second_gradient
         # The kernel takes a direction for every input, also where a saved case follows only some.
-        every = {key: directions.get(key, np.zeros_like(tensors[key])) for key in case.differentiable}
+        every = {key: directions.get(key, self.tensor(np.zeros_like(case.inputs[key]))) for key in case.differentiable}
         named = {gradient_name(gradient_name(name)): value for name, value in grouped(every, spec.inputs).items()}
         _, result = self._run_backward(kernel, spec, case, tensors, upstream, named)
         return _gradients_by_key(spec, case, result, with_upstream=True)
@@ -147,22 +192,36 @@ class FunctionBackend(Backend):
         kernels = self._kernels[spec.op]
         outputs: dict[str, Any] = {}
         if kernels.forward or kernels.selected:
-            outputs = self._run_forward(spec, case, tensors, inplace=False)
+            outputs = self.run_forward(spec, case, self.spared(tensors), inplace=False)
         elif kernels.inplace and not set(kernel.by_name).isdisjoint(spec.outputs_by_name):
-            outputs = self._run_forward(spec, case, {key: v.copy() for key, v in tensors.items()}, inplace=True)
-        saved = {key: self.array(value) for key, value in outputs.items()}
-        before = {key: value.tobytes() for key, value in saved.items()}
+            outputs = self.run_forward(spec, case, {key: self.copy(v) for key, v in tensors.items()}, inplace=True)
+        saved = self.spared({key: self.held(value) for key, value in outputs.items()})
+        before = {k: self.array(v).tobytes() for k, v in saved.items() if base_name(k) not in self.limits.overwrites}
         arguments = _arguments(spec, case, tensors) | grouped(saved, spec.outputs)
         arguments |= {gradient_name(name): value for name, value in grouped(upstream, spec.outputs).items()}
         result = kernel(arguments | more)
-        for key, value in saved.items():
-            if value.tobytes() != before[key]:
+        for key, bits in before.items():
+            if self.array(saved[key]).tobytes() != bits:
                 raise MalformedError("mutation", f"the backward kernel changed {key}, which the caller still holds")
         return outputs, result
 
 
 def _arguments(spec: Spec, case: Case, tensors: Tensors) -> dict[str, Any]:
     return spec.extra_defaults | spec.defaults | case.attrs | grouped(tensors, spec.inputs)
+
+
+def _gradient_names(spec: Spec) -> list[str]:
+    return [gradient_name(name) for name in spec.inputs_by_name]
+
+
+def _beside_buffers(spec: Spec, result: Any, buffers: dict[str, Any]) -> Any:
+    """The outputs of a kernel that fills some: the others it returns, with the buffers or without."""
+    others = [output.name for output in spec.outputs if output.name not in buffers]
+    values = [] if result is None or not others else list(result) if isinstance(result, tuple) else [result]
+    is_whole = len(values) == len(spec.outputs) or (len(values) == 1 and any(values[0] is b for b in buffers.values()))
+    by_name = dict(zip(spec.outputs_by_name if is_whole else others, values, strict=False)) | buffers
+    ordered = tuple(by_name.get(name) for name in spec.outputs_by_name)
+    return ordered if len(ordered) > 1 else ordered[0]
 
 
 def _is_shape(value: Any) -> bool:

@@ -1,88 +1,74 @@
-"""A user's file of NumPy kernels."""
+"""A user's file of kernels: which functions it has, and what it says of them."""
 
 import inspect
 import zlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from opcheck.arrays import cast, dtype_name
-from opcheck.backends.base import Tensors, require_cpu
-from opcheck.backends.functions import FunctionBackend
-from opcheck.cases.case import Case, case_dtype
-from opcheck.cases.support import Support
-from opcheck.errors import UsageError
-from opcheck.results import BackendInfo
+from opcheck.backends.frameworks.callables import plain_function
+from opcheck.declaration import undescribed
+from opcheck.errors import UsageError, unknown
 from opcheck.source_files import defined_names, load_module, where_raised
-from opcheck.spec.model import Spec, base_name
 
-# NumPy keeps `0.5 * x` in float16 but widens it for bfloat16, which it does not know as a float.
-# The widening comes from how opcheck hands bfloat16 over, so it is not held against the kernel.
-WIDENED_BFLOAT16 = "widened-bfloat16"
+FRAMEWORKS = ("numpy", "torch", "paddle", "jax")
 
 
-class KernelFile(FunctionBackend):
-    def __init__(self, path: Path, device: str) -> None:
-        require_cpu(str(path), device)
-        self._path = path
-        self._widened = False
-        own_names = defined_names(path)
-        try:
-            members = vars(load_module(path))
-        except (Exception, SystemExit) as error:
-            where = where_raised(error, path)
-            raise UsageError(f"{where}: the file cannot be imported: {type(error).__name__}: {error}") from None
-        if "FRAMEWORK" in own_names and members["FRAMEWORK"] != "numpy":
-            raise UsageError(f"{path}: FRAMEWORK is not supported yet; kernels take and return NumPy arrays")
-        exported = members.get("__all__", own_names)
-        super().__init__(
-            {name: members[name] for name in own_names if name in exported and callable(members.get(name))}
-        )
-        self.info = BackendInfo(str(path), f"{zlib.crc32(path.read_bytes()):08x}")
+@dataclass
+class KernelFile:
+    path: Path
+    version: str
+    framework: str | None = None  # as the file names it
+    members: Mapping[str, Any] = field(default_factory=dict)  # all that it defines itself
+    functions: dict[str, Callable[..., Any]] = field(default_factory=dict)  # by the names that they stand for
+    keys: dict[str, dict[str, Any]] = field(default_factory=dict)  # of `@opcheck.kernel`, by the same names
+    _own_names: dict[str, str] = field(default_factory=dict)
 
-    def defined_names(self) -> list[str]:
-        return list(self.functions)
+    @staticmethod
+    def read(path: Path) -> "KernelFile":
+        members = read_members(path)
+        file = KernelFile(path, f"{zlib.crc32(path.read_bytes()):08x}", members=members)
+        if "FRAMEWORK" in members:
+            given = members["FRAMEWORK"]
+            word = str(getattr(given, "__name__", given)).lower()
+            file.framework = {"pytorch": "torch", "paddlepaddle": "paddle"}.get(word, word)
+            if file.framework not in FRAMEWORKS:
+                raise UsageError(f"{path}: {unknown('FRAMEWORK', word, FRAMEWORKS)}")
+        exported = members.get("__all__", members)
+        kernels = {name: member for name, member in members.items() if name in exported and callable(member)}
+        # What says which op it is comes last, and takes the place of a helper that has the op's name.
+        for name in sorted(kernels, key=lambda name: "op" in undescribed(kernels[name])[1]):
+            file.add(name, kernels[name])
+        return file
+
+    def add(self, own_name: str, member: Any) -> None:
+        function, keys = undescribed(member)
+        name = keys.get("op", own_name)
+        suffix = next((end for end in ("_double_grad", "_grad", "_shape") if own_name.endswith(end)), "")
+        name += suffix * (not name.endswith(suffix))
+        if "op" in self.keys.get(name, {}) and self.members.get(self._own_names[name]) is not member:
+            raise UsageError(f"{self.path}: {self._own_names[name]} and {own_name} both say that they are {name}")
+        self.functions[name], self.keys[name], self._own_names[name] = plain_function(function), keys, own_name
 
     def locate(self, name: str) -> str:
-        code = getattr(inspect.unwrap(self.functions[name]), "__code__", None)
-        is_here = code is not None and code.co_filename == str(self._path.absolute())
-        return f"{self._path}{f':{code.co_firstlineno}' if code and is_here else ''}: {name}"
+        own_name = self._own_names.get(name, name)
+        member = self.members.get(own_name, self.functions.get(name))
+        code = getattr(inspect.unwrap(member), "__code__", None) if member else None
+        is_here = code is not None and code.co_filename == str(self.path.absolute())
+        return f"{self.path}{f':{code.co_firstlineno}' if code and is_here else ''}: {own_name}"
 
-    def describe(self, error: BaseException) -> str:
-        line = where_raised(error, self._path).removeprefix(str(self._path))
-        return super().describe(error) + (f" ({self._path.name}{line})" if line else "")
+    def line_of(self, error: BaseException) -> str:
+        line = where_raised(error, self.path).removeprefix(str(self.path))
+        return f" ({self.path.name}{line})" if line else ""
 
-    def forward(self, spec: Spec, case: Case, tensors: Tensors) -> dict[str, Any]:
-        self._widened = False
-        return super().forward(spec, case, tensors)
 
-    def _run_forward(self, spec: Spec, case: Case, tensors: Tensors, inplace: bool) -> dict[str, Any]:
-        outputs = super()._run_forward(spec, case, tensors, inplace)
-        if case_dtype(spec, case) != "bfloat16":
-            return outputs
-        wanted = Support().result_dtypes(spec, case)
-        return self._narrowed(outputs, [key for key in outputs if wanted[base_name(key)] == "bfloat16"])
-
-    def gradients(
-        self, spec: Spec, case: Case, tensors: Tensors, upstream: Tensors
-    ) -> tuple[dict[str, Any], dict[str, Any]]:
-        self._widened = False
-        outputs, gradients = super().gradients(spec, case, tensors, upstream)
-        return outputs, self._narrowed(gradients, [k for k in gradients if dtype_name(case.inputs[k]) == "bfloat16"])
-
-    def second_gradients(
-        self, spec: Spec, case: Case, tensors: Tensors, upstream: Tensors, directions: Tensors
-    ) -> dict[str, Any]:
-        self._widened = False
-        gradients = super().second_gradients(spec, case, tensors, upstream, directions)
-        like = case.inputs | case.upstream
-        return self._narrowed(gradients, [key for key in gradients if dtype_name(like[key]) == "bfloat16"])
-
-    def _narrowed(self, values: dict[str, Any], keys: list[str]) -> dict[str, Any]:
-        wide = [key for key in keys if getattr(values[key], "dtype", None) in (np.float32, np.float64)]
-        self._widened |= bool(wide)
-        return values | {key: cast(values[key], "bfloat16") for key in wide}
-
-    def conventions(self, spec: Spec, case: Case) -> tuple[str, ...]:
-        return (WIDENED_BFLOAT16,) if self._widened else ()
+def read_members(path: Path) -> dict[str, Any]:
+    """What a file defines or assigns, and not what it imports."""
+    own_names = defined_names(path)
+    try:
+        members = vars(load_module(path))
+    except (Exception, SystemExit) as error:
+        where = where_raised(error, path)
+        raise UsageError(f"{where}: the file cannot be imported: {type(error).__name__}: {error}") from None
+    return {name: members[name] for name in own_names if name in members}

@@ -6,6 +6,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from opcheck.arrays import Array
+from opcheck.cases.case import gradient_name
 from opcheck.cases.sequences import Offsets
 from opcheck.spec.shape_functions import Declared, Shape
 
@@ -55,6 +56,11 @@ class Outcome:
     lod: dict[str, Offsets] = field(default_factory=dict)  # by output
     claims: list[Claim] = field(default_factory=list)
     shapes: dict[str, Shape] | None = None  # in a shape case, of what the kernel returned; `detail` if it raised
+
+    @property
+    def results(self) -> dict[str, Array]:
+        """Outputs and gradients, by the names that a message gives them."""
+        return self.outputs | {gradient_name(key): v for key, v in self.gradients.items() if v is not None}
 
     @property
     def is_fatal(self) -> bool:

@@ -44,6 +44,10 @@ class Case:
         return {key: array.shape for key, array in self.inputs.items()}
 
     @property
+    def size(self) -> int:
+        return sum(array.size for array in self.inputs.values())
+
+    @property
     def differentiable(self) -> list[str]:
         return [
             key for key, array in self.inputs.items() if dtype_name(array) in dtypes.INEXACT and key not in self.scalars
@@ -57,6 +61,11 @@ class Case:
 def gradient_name(key: str) -> str:
     name, dot, member = key.partition(".")
     return f"{name}_grad{dot}{member}"
+
+
+def place(subject: str, index: tuple[int, ...]) -> str:
+    name, _, member = subject.partition(".")
+    return name + (f"[{member}]" if member else "") + (f"[{', '.join(map(str, index))}]" if index else "")
 
 
 def second_gradient_name(case: Case, key: str) -> str:

@@ -2,7 +2,7 @@
 
 import itertools
 import random
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -43,10 +43,10 @@ class Dice:
 
     def __init__(self, seed: str) -> None:
         self.random = random.Random(seed)
-        self._decks: dict[Hashable, list[int]] = {}
+        self.decks: dict[Hashable, list[int]] = {}
 
     def deal(self, site: Hashable, options: Sequence[T]) -> T:
-        deck = self._decks.setdefault((site, len(options)), [])
+        deck = self.decks.setdefault((site, len(options)), [])
         if not deck:
             deck.extend(range(len(options)))
             self.random.shuffle(deck)
@@ -83,7 +83,18 @@ def _elements(dtype: str) -> tuple[Any, ...]:
 class Drawer(Scope):
     """A scope in which a name gets its value when it is first read, so that rules may come in any order."""
 
-    def __init__(self, spec: Spec, form: Form, dtype: str, style: Style, dice: Dice) -> None:
+    def __init__(
+        self,
+        spec: Spec,
+        form: Form,
+        dtype: str,
+        style: Style,
+        dice: Dice,
+        adjust: Callable[[int, int], int] | None = None,
+        present: Collection[str] = (),
+        fixed: Mapping[str, Shape] | None = None,
+    ) -> None:
+        """`adjust` may change each length, by its ordinal. Inputs can be made `present`, and their shapes `fixed`."""
         drawing: dict[str, Callable[..., Any]] = {
             "axis_of": self._axis_of,
             "between": dice.between,
@@ -95,6 +106,7 @@ class Drawer(Scope):
         super().__init__(SHAPE_FUNCTIONS | drawing, {})
         self._spec, self._form, self._dtype, self._style, self._dice = spec, form, dtype, style, dice
         self._rank = dice.deal("rank", (1, 2, 2, 3, 3, 4)) if style.rank is None else style.rank
+        self._adjust, self._present, self._fixed = adjust, present, fixed or {}
         self._patterns: list[Expression] = []
         self._lengths_drawn = 0
         self._operands_drawn = 0
@@ -140,7 +152,8 @@ class Drawer(Scope):
 
     def _tensor(self, tensor: Input) -> Any:
         if tensor.optional and not (
-            tensor.name in self._form.arguments and self._dice.deal(tensor.name, (True, True, False))
+            tensor.name in self._form.arguments
+            and (tensor.name in self._present or self._dice.deal(tensor.name, (True, True, False)))
         ):
             return None
         self._patterns.append(self._pattern(tensor))
@@ -148,14 +161,16 @@ class Drawer(Scope):
             if tensor.is_list:
                 count = self._dice.deal(tensor.name, (1, 2, 2, 3, 5))
                 return [evaluate(self._patterns[-1], self) for _ in range(count)]
-            return evaluate(self._patterns[-1], self)
+            drawn = evaluate(self._patterns[-1], self)  # also for a fixed shape: other patterns share its names
+            return self._fixed.get(tensor.name, drawn)
         finally:
             self._patterns.pop()
 
     def _length(self) -> int:
         ordinal, self._lengths_drawn = self._lengths_drawn, self._lengths_drawn + 1
         pinned = self._style.pinned.get(ordinal)
-        return self._dice.between(*self._style.span) if pinned is None else pinned
+        length = self._dice.between(*self._style.span) if pinned is None else pinned
+        return self._adjust(ordinal, length) if self._adjust else length
 
     def _broadcastable(self, dims: Shape) -> Shape:
         operand, self._operands_drawn = self._operands_drawn, self._operands_drawn + 1

@@ -1,5 +1,6 @@
 """The case file format. docs/formats.md describes it."""
 
+import contextlib
 import json
 import zlib
 from collections.abc import Callable
@@ -86,16 +87,25 @@ def save_case(data: Json, folder: Path, stem: str) -> Path:
             return [outsourced(member) for member in value]
         if not isinstance(value, dict):
             return value
-        if "shape" not in value or not isinstance(value.get("values"), list):
+        if "shape" not in value or not isinstance(value.get("values", value.get("base64")), list | str):
             return {key: outsourced(member) for key, member in value.items()}
-        if len(value["values"]) <= _MOST_INLINE_VALUES:
+        if "values" in value and len(value["values"]) <= _MOST_INLINE_VALUES:
             return value
         binaries.append(path.with_suffix(f".{len(binaries)}.bin"))
         write_binary(tensor_from_json(value, folder), binaries[-1])
-        return {key: member for key, member in value.items() if key != "values"} | {"file": binaries[-1].name}
+        return {key: member for key, member in value.items() if key not in ("values", "base64")} | {
+            "file": binaries[-1].name
+        }
 
     write_atomically(path, _one_tensor_a_line(outsourced(data)))
     return path
+
+
+def is_bulky(data: Any) -> bool:
+    """Whether a case has a tensor that is too large for a report to hold."""
+    if isinstance(data, dict):
+        return isinstance(data.get("base64"), str) or any(is_bulky(v) for key, v in data.items() if key != "values")
+    return isinstance(data, list) and any(map(is_bulky, data))
 
 
 def _one_tensor_a_line(data: Json) -> str:
@@ -123,6 +133,13 @@ def load_case(path: Path, find_spec: Callable[[str], Spec]) -> tuple[Spec, Case]
         raise UsageError(f"{path}: nested too deeply for a case file") from None
     except (ValueError, UsageError) as error:
         raise UsageError(f"{path}: {error}") from None
+
+
+def op_of(path: Path) -> str | None:
+    """None for a file that `load_case` will complain of."""
+    with contextlib.suppress(OSError, ValueError, RecursionError, LookupError, TypeError):
+        return str(json.loads(path.read_bytes())["op"])
+    return None
 
 
 def _without_duplicates(pairs: list[tuple[str, Any]]) -> Json:

@@ -17,6 +17,7 @@ from opcheck.cases import layouts
 from opcheck.cases.case import GRADIENT_CHECKS, Case, aligned_inputs, call_of, fits_in_place, gradient_name
 from opcheck.cases.drawing import Dice, Drawer
 from opcheck.cases.sequences import offsets_over
+from opcheck.cases.steering import longest_plans, steered_call, steered_plans, steered_values
 from opcheck.cases.strata import Plan, Strata
 from opcheck.cases.support import Support
 from opcheck.cases.values import Draw, draw_values, special_values, within
@@ -27,12 +28,19 @@ from opcheck.spec.rules import MISFITS, Call, evaluate
 from opcheck.spec.shape_functions import Shape
 from opcheck.spec.value_functions import VALUE_FUNCTIONS
 
-FEWEST_CASES = {"forward": 80, "grad": 40, "grad2": 40}
+FEWEST_CASES = {"forward": 80, "grad": 40, "grad2": 40, "shape": 0}
 _MOST_ELEMENTS = 200_000
+_ELEMENTS_PER_RESULT = 50_000_000
+_FEWEST_LARGE_CASES = 8
 _ATTEMPTS = 20
 _CALLS_PER_STYLE = 2
 
 Drawn = tuple[dict[str, Shape], dict[str, Any]]
+
+
+def affordable_cases(elements: int, check: str) -> int:
+    """How many cases of a given size are worth their time."""
+    return max(_ELEMENTS_PER_RESULT // (1 if check == "forward" else 20) // max(elements, 1), _FEWEST_LARGE_CASES)
 
 
 class Generator:
@@ -41,14 +49,21 @@ class Generator:
         self.dice = Dice(f"{seed} {spec.op} {check} {dtype}")
         self.rng = np.random.default_rng(self.dice.random.getrandbits(64))
         self.strata = Strata(spec, support, check, dtype)
+        self.limits = limits = support.limits
+        # Limits that rule out small tensors must leave room for the smallest that they allow.
+        self._most_elements = math.inf if limits.shapes else max(_MOST_ELEMENTS, 8 * limits.fitted(1) ** 2)
         self._previous: Drawn | None = None
         self._calls_by_style: dict[tuple[str, bool], list[Drawn | None]] = {}
         self._refusals: Counter[str] = Counter()
 
     def cases(self, count: int | None = None) -> Iterator[Case]:
         """Without a count, one pass through every stratum. A small count takes from each stratum in turn."""
-        by_stratum = list(self.strata.plans().values())
+        by_stratum = list(self.plans().values())
         plans = [plan for stratum in by_stratum for plan in stratum]
+        if count is None and self.limits.shapes:
+            size = max(sum(map(math.prod, shapes.values())) for shapes in self.limits.shapes)
+            fewer = affordable_cases(size, self.check) * len(self.limits.shapes)
+            count = fewer if fewer < max(len(plans), FEWEST_CASES[self.check]) else None
         if count is not None and count < len(plans):
             plans = [plan for turn in itertools.zip_longest(*by_stratum) for plan in turn if plan]
         made = 0
@@ -56,7 +71,7 @@ class Generator:
             yield case
             if (made := made + 1) == count:
                 return
-        fillers = map(self.strata.filler, itertools.count())
+        fillers = (plan for n in itertools.count() for plan in self._steered([self.strata.filler(n)]))
         more = fillers if count is None else itertools.chain(*[plans] * (count // max(made, 1)), fillers)
         misses = 0
         while made < (count or FEWEST_CASES[self.check]) and misses < 200:
@@ -68,8 +83,21 @@ class Generator:
         if not made:
             raise self.nothing_drawn()
 
+    def plans(self) -> dict[str, list[Plan]]:
+        by_stratum = self.strata.plans()
+        by_stratum["long axes"] += longest_plans(self.limits)
+        return {name: self._steered(plans) for name, plans in by_stratum.items()}
+
+    def _steered(self, plans: list[Plan]) -> list[Plan]:
+        return steered_plans(self.spec, self.limits, plans) if self.limits.keys or self.limits.shapes else plans
+
     def nothing_drawn(self) -> UsageError:
         causes = [cause for cause, _ in self._refusals.most_common(1)]
+        if self.limits.shapes:
+            cause = f"{''.join(causes) or 'they do not fit its patterns'}; give --shape for its other inputs too"
+            return UsageError(f"--shape: no valid call of {self.spec.op} has these shapes: {cause}")
+        if self.limits.bounds_shapes:
+            return UsageError(f"no valid call of {self.spec.op} lies within the kernel's limits: {''.join(causes)}")
         return UsageError(
             f"{self.spec.origin}: no valid call of {self.spec.op} could be drawn: {''.join(causes)}. "
             "Give `inputs` patterns and `draw` rules that meet it"
@@ -105,7 +133,11 @@ class Generator:
             case = replace(case, extra=tuple(self.spec.extra_defaults))
         if self.check in GRADIENT_CHECKS:
             case = replace(self.with_upstream(case), wrt=(chosen,) if plan.alone else ())
-        return self._laid_out(case, plan) if plan.layout else case
+        case = self._laid_out(case, plan) if plan.layout else case
+        if limit := self.limits.refusal(self.spec, case):
+            self._refusals[f"it breaks {limit}"] += 1
+            return None
+        return case
 
     def with_upstream(self, case: Case) -> Case:
         """The case with the upstream gradients, and for second order the directions, that it lacks."""
@@ -134,12 +166,19 @@ class Generator:
     def _draw_call(self, plan: Plan, inplace: bool) -> Drawn | None:
         form = self.support.form(self.check, inplace)
         assert form is not None
-        for _ in range(_ATTEMPTS):
+        arguments = self.spec, form, self.dtype, plan.style, self.dice
+        for attempt in range(_ATTEMPTS):
             try:
-                shapes, attrs = Drawer(self.spec, form, self.dtype, plan.style, self.dice).call()
+                if self.limits.bounds_shapes:
+                    shapes, attrs = steered_call(*arguments, self.limits, modest=attempt > 2)
+                else:
+                    shapes, attrs = Drawer(*arguments).call()
             except MISFITS:
                 continue
-            if refusal := self._refusal(Call(self.spec, shapes, attrs), shapes, inplace):
+            limit = self.limits.keys and self.limits.shape_refusal(self.spec, shapes, attrs)
+            if refusal := self._refusal(Call(self.spec, shapes, attrs), shapes, inplace) or (
+                limit and f"it breaks {limit}"
+            ):
                 self._refusals[refusal] += 1
             else:
                 return shapes, attrs
@@ -150,8 +189,8 @@ class Generator:
             return f"`{rule}` is unspecified"
         if broken := call.broken_rules():
             return next(iter(broken.values()))
-        if sum(map(math.prod, (*shapes.values(), *call.output_shapes().values()))) > _MOST_ELEMENTS:
-            return f"its tensors hold over {_MOST_ELEMENTS} elements"
+        if sum(map(math.prod, (*shapes.values(), *call.output_shapes().values()))) > self._most_elements:
+            return f"its tensors hold over {self._most_elements} elements"
         for key, shape in shapes.items():
             bounds = call.value_range(key)
             if bounds and bounds[0] > bounds[1] and 0 not in shape:
@@ -165,7 +204,8 @@ class Generator:
         for key, shape in shapes.items():
             tensor = self.spec.input(key)
             operand = data.index(key) if key in data else -1
-            dtype = self.dice.deal(key, tensor.dtypes) if tensor.dtypes else self.dtype
+            own_dtypes = self.limits.input_dtypes.get(tensor.name, tensor.dtypes)
+            dtype = self.dice.deal(key, own_dtypes) if own_dtypes else self.dtype
             draw = Draw(self.rng, (operand == 1 and plan.other_dtype) or dtype, math.prod(shape), common)
             recipe = plan.recipes[operand % len(plan.recipes)] if key in data else "ordinary"
             values = self._values(recipe, draw, operand)
@@ -173,6 +213,8 @@ class Generator:
                 values = np.resize(cast(plan.values[operand], draw.dtype), draw.size)
             if plan.planted is not None and operand == plan.operand and values.size:
                 self._plant(values, plan)
+            if self.limits.finite or self.limits.ranges:
+                values = steered_values(values, tensor.name, self.limits, draw)
             if tensor.range and values.size:
                 bounds = Call(self.spec, shapes, attrs).value_range(key)
                 assert bounds is not None
@@ -228,7 +270,13 @@ class Generator:
         for key in keys if plan.operand < 0 else [keys[plan.operand % len(keys)]]:
             holder = inputs if key in inputs else upstream
             overlaps_itself = case.inplace and key == self.spec.inplace and plan.layout == "broadcast"
-            if layouts.applies(plan.layout, holder[key].shape) and not overlaps_itself:
+            name = base_name(key if holder is inputs else gradient_name(key))
+            overlaps_itself |= name in self.limits.overwrites and plan.layout == "broadcast"
+            if (
+                layouts.applies(plan.layout, holder[key].shape)
+                and not overlaps_itself
+                and name not in self.limits.contiguous
+            ):
                 holder[key] = layouts.conform(holder[key], plan.layout)
                 chosen[key if holder is inputs else gradient_name(key)] = plan.layout
         return replace(case, inputs=inputs, upstream=upstream, layouts=chosen)

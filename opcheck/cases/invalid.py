@@ -29,7 +29,7 @@ def invalid_cases(spec: Spec, support: Support, dtype: str, seed: int, count: in
         form = support.form("reject", valid.inplace)
         assert form is not None
         for case in _changed(spec, valid, form.arguments):
-            if requirement := sole_broken_rule(spec, case):
+            if (requirement := sole_broken_rule(spec, case)) and not support.limits.refusal(spec, case):
                 by_requirement[requirement].append(case)
     samples = [
         generator.dice.random.sample(cases, min(len(cases), count or _PER_REQUIREMENT))

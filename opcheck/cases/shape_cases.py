@@ -12,6 +12,7 @@ from opcheck.cases.drawing import Dice, Style
 from opcheck.cases.edits import resized
 from opcheck.cases.generate import Generator
 from opcheck.cases.invalid import sole_broken_rule
+from opcheck.cases.limits import Limits
 from opcheck.cases.strata import Plan
 from opcheck.cases.support import Support
 from opcheck.errors import UsageError
@@ -47,7 +48,7 @@ def shape_cases(spec: Spec, support: Support, dtype: str, seed: int, count: int 
         for call in calls
         for declared in (_declarations(call, generator.dice) if infers else [dict[str, Declared](call.shapes)])
     ]
-    clashes = _clashes(spec, calls, generator.dice) if infers and spec.has_shape_rule else []
+    clashes = _clashes(spec, support.limits, calls, generator.dice) if infers and spec.has_shape_rule else []
     constants = list(_with_values(spec, support, seed)) if support.infers_values and spec.reference else []
     if count is None:
         return [*cases, *clashes, *constants]
@@ -56,7 +57,7 @@ def shape_cases(spec: Spec, support: Support, dtype: str, seed: int, count: int 
 
 
 def _calls(generator: Generator) -> list[Case]:
-    support, by_stratum = generator.support, generator.strata.plans()
+    support, by_stratum = generator.support, generator.plans()
     styles = [
         plan.style for name in _STRATA for plan in by_stratum[name] if max(plan.style.pinned.values(), default=0) < 12
     ]
@@ -98,7 +99,7 @@ def _declarations(case: Case, dice: Dice) -> list[dict[str, Declared]]:
     return [hiding(hidden) for hidden in ways]
 
 
-def _clashes(spec: Spec, calls: list[Case], dice: Dice) -> list[Case]:
+def _clashes(spec: Spec, limits: Limits, calls: list[Case], dice: Dice) -> list[Case]:
     """One length changed so that it no longer fits another tensor's."""
     found = []
     for call in calls:
@@ -106,7 +107,11 @@ def _clashes(spec: Spec, calls: list[Case], dice: Dice) -> list[Case]:
             for axis in range(array.ndim):
                 longer = resized(array, (*array.shape[:axis], array.shape[axis] + 1, *array.shape[axis + 1 :]))
                 case = replace(call, check="reject", inputs=call.inputs | {key: longer})
-                if sole_broken_rule(spec, case) and call_of(spec, case).broken_rules():
+                if (
+                    not limits.refusal(spec, case)
+                    and sole_broken_rule(spec, case)
+                    and call_of(spec, case).broken_rules()
+                ):
                     found.append(replace(case, declared=dict(case.shapes)))
     return found[:2] + dice.random.sample(found[2:], min(len(found[2:]), _CLASHES - 2))
 

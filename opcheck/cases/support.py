@@ -9,12 +9,10 @@ from opcheck import dtypes
 from opcheck.arrays import cast, dtype_name
 from opcheck.cases.case import GRADIENT_CHECKS, Case, call_of, data_keys, fits_in_place
 from opcheck.cases.layouts import LAYOUTS
+from opcheck.cases.limits import Limits
 from opcheck.dtypes import ALL as ALL_DTYPES
 from opcheck.spec.model import Spec, base_name
 from opcheck.spec.rules import output_dtype
-
-# A convention: subnormal inputs may be read as zero, and subnormal results returned as zero.
-FLUSH_SUBNORMALS = "flush-subnormals"
 
 
 @dataclass(frozen=True)
@@ -61,6 +59,20 @@ class Support:
     infers_values: bool = False  # of constant integer vectors
     has_lod: bool = False
     takes_extra: bool = False  # the spec's extra attributes can be passed, or left out
+    guards: bool = False  # tensors are placed between poisoned zones
+    buffers: tuple[str, ...] = ()  # the outputs and gradients that the kernel is handed memory for
+    limits: Limits = field(default_factory=Limits)
+
+    def within(self, limits: Limits) -> "Support":
+        return replace(
+            self,
+            dtypes=tuple(name for name in self.dtypes if limits.dtypes is None or name in limits.dtypes),
+            layouts=() if limits.keys.get("contiguous") is True else self.layouts,
+            validates=limits.keys.get("validates", self.validates),
+            few_shapes=limits.keys.get("few_shapes", self.few_shapes),
+            promotions={} if limits.input_dtypes else self.promotions,
+            limits=limits,
+        )
 
     def for_inference(self) -> "Support":
         """What the `shape` check draws its calls from."""
@@ -76,7 +88,10 @@ class Support:
 
     def adapted(self, spec: Spec, case: Case) -> Case:
         """A saved case in the nearest call form that this implementation has."""
-        keys = data_keys(spec, case)
+        own = self.limits.input_dtypes
+        recast = [k for k, v in case.inputs.items() if dtype_name(v) not in own.get(base_name(k), (dtype_name(v),))]
+        case = replace(case, inputs=case.inputs | {k: cast(case.inputs[k], own[base_name(k)][0]) for k in recast})
+        keys = self.promoted_keys(spec, case)
         kinds = [python_type(case, key) if key in case.scalars else dtype_name(case.inputs[key]) for key in keys]
         mixed = {kind for kind in kinds if kind in dtypes.ALL}
         if not set(case.scalars) <= set(self.scalar_operands) or (
@@ -92,7 +107,11 @@ class Support:
         )
         return replace(
             case,
-            layouts={key: layout for key, layout in case.layouts.items() if layout in self.layouts},
+            layouts={
+                key: layout
+                for key, layout in case.layouts.items()
+                if layout in self.layouts and base_name(key) not in self.limits.contiguous
+            },
             inplace=fits and self.inplace is not None and (case.inplace or self.forward is None),
             upstream={key: cast(v, result_dtypes[base_name(key)]) for key, v in case.upstream.items()},
             directions={key: cast(v, dtype_name(case.inputs[key])) for key, v in case.directions.items()},
@@ -106,9 +125,13 @@ class Support:
             return False
         return self.result_dtypes(spec, case)[spec.outputs[0].name] == dtype_name(case.inputs[spec.inplace])
 
+    def promoted_keys(self, spec: Spec, case: Case) -> list[str]:
+        """The data inputs, less those that are declared to have a dtype of their own."""
+        return [key for key in data_keys(spec, case) if base_name(key) not in self.limits.input_dtypes]
+
     def compute_dtype(self, spec: Spec, case: Case) -> str:
         """The one dtype to which the data inputs are promoted."""
-        keys = data_keys(spec, case)
+        keys = self.promoted_keys(spec, case)
         result, *others = (dtype_name(case.inputs[key]) for key in keys if key not in case.scalars)
         for other in others:
             result = self.promotions.get((result, other)) or (

@@ -1,5 +1,6 @@
 """Tensors and numbers in strict JSON, bit for bit."""
 
+import base64
 import math
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ from opcheck.errors import unknown
 
 MOST_ELEMENTS = 2**27
 _MOST_DIMENSIONS = 32
+_MOST_LISTED = 200_000
+_PERIODS = (1, 16)  # of constant tensors, and of the plain values that shrinking puts in
 
 
 def number_to_json(value: Any) -> Any:
@@ -39,8 +42,11 @@ def number_from_json(value: Any) -> Any:
 def tensor_to_json(array: Array) -> dict[str, Any]:
     dtype = dtype_name(array)
     flat = np.ascontiguousarray(array).reshape(-1)
-    if flat.size > 8 and flat.tobytes() == flat[:1].tobytes() * flat.size:
-        flat = flat[:1]
+    for period in _PERIODS:
+        if flat.size > 8 * period and flat[period:].tobytes() == flat[:-period].tobytes():
+            flat = flat[:period]
+    if flat.size > _MOST_LISTED:
+        return {"dtype": dtype, "shape": list(array.shape), "base64": base64.b64encode(flat.tobytes()).decode()}
     values = (flat.astype(np.float64) if dtype in dtypes.FLOATS else flat).tolist()
     return {"dtype": dtype, "shape": list(array.shape), "values": list(map(number_to_json, values))}
 
@@ -50,10 +56,10 @@ def tensor_from_json(data: Any, folder: Path) -> Array:
     if not isinstance(data, dict):
         raise ValueError('a tensor is written {"dtype": ..., "shape": [...], "values": [...]}')
     for key in data.keys() - (
-        keys := {"dtype", "shape", "values", "file", "layout", "scalar", "lod", "declared", "constant"}
+        keys := {"dtype", "shape", "values", "file", "base64", "layout", "scalar", "lod", "declared", "constant"}
     ):
         raise ValueError(unknown("key", key, keys))
-    for key in ("dtype", "shape", "file" if "file" in data else "values"):
+    for key in ("dtype", "shape", next((key for key in ("file", "base64") if key in data), "values")):
         if key not in data:
             raise ValueError(f'"{key}" is missing')
     dtype, shape = dtypes.canonical(str(data["dtype"])), data["shape"]
@@ -64,6 +70,8 @@ def tensor_from_json(data: Any, folder: Path) -> Array:
     size = math.prod(shape)
     if "file" in data:
         return _read_binary(folder / str(data["file"]), dtype, size).reshape(shape)
+    if "base64" in data:
+        return np.frombuffer(base64.b64decode(str(data["base64"]), validate=True), NUMPY_DTYPES[dtype]).reshape(shape)
     values = data["values"] if isinstance(data["values"], list) else [data["values"]]
     if size and not 0 < len(values) <= size:
         raise ValueError(f"{len(values)} values do not fit the shape {shape}, which holds {size}")

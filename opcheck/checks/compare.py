@@ -9,6 +9,7 @@ import numpy as np
 from opcheck import dtypes
 from opcheck.arrays import Array, cast, dtype_name, float_format, number_text, plain
 from opcheck.backends.outcome import POISON_BYTES
+from opcheck.cases.case import place
 from opcheck.checks.verdict import Fault
 from opcheck.oracle.expected import Expected
 
@@ -22,6 +23,18 @@ def excess(got: Array, expected: Expected) -> Array | None:
     if got.dtype == expected.value.dtype and got.tobytes() == expected.value.tobytes():
         return None
     return np.where(expected.open | _same(plain(got), plain(expected.value), expected.zero_sign), 0.0, np.inf)
+
+
+def closest(got: Array, expected: Expected) -> tuple[Expected, Array | None]:
+    """With the excess, after measuring as much of the budget as the verdict needs."""
+    ratios, looks = excess(got, expected), 0
+    while expected.closer and ratios is not None and ratios.max(initial=0) > 1:
+        # A first measurement can fall short at some elements, but not by far at many.
+        if looks and np.count_nonzero(ratios > 1000) > 8 + ratios.size / 100:
+            break
+        expected, looks = expected.closer(), looks + 1
+        ratios = excess(got, expected)
+    return expected, ratios
 
 
 def _same(got: Array, value: Array, zero_sign: bool) -> Any:
@@ -76,11 +89,6 @@ def judged_elements(expected: Expected) -> int:
     if not expected.open.ndim:
         return 0 if expected.open else expected.value.size
     return int(expected.value.size - np.count_nonzero(np.broadcast_to(expected.open, expected.value.shape)))
-
-
-def place(subject: str, index: Index) -> str:
-    name, _, member = subject.partition(".")
-    return name + (f"[{member}]" if member else "") + (f"[{', '.join(map(str, index))}]" if index else "")
 
 
 @dataclass(frozen=True)

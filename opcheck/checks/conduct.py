@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from opcheck import dtypes
 from opcheck.arrays import NUMPY_DTYPES, Array, dtype_name
 from opcheck.backends.outcome import Ending, Outcome
-from opcheck.checks.compare import place
+from opcheck.cases.case import place
 from opcheck.checks.verdict import Fault, Verdict
 
 _KINDS = {Ending.CRASH: "crash", Ending.TIMEOUT: "timeout"}

@@ -8,10 +8,10 @@ import numpy as np
 from opcheck import dtypes
 from opcheck.arrays import Array, cast, dtype_name, number_text, plain
 from opcheck.backends.outcome import Ending, Outcome
-from opcheck.cases.case import Case
+from opcheck.cases.case import Case, place
 from opcheck.cases.edits import without_elements
 from opcheck.cases.support import Support
-from opcheck.checks.compare import Mismatch, excess, judged_elements, passing_share, place
+from opcheck.checks.compare import Mismatch, closest, excess, judged_elements, passing_share
 from opcheck.checks.conduct import early_verdict, form_faults, incident_faults, is_comparable, with_repeat
 from opcheck.checks.verdict import Fault, Verdict
 from opcheck.oracle.evaluation import Evaluation, Reference
@@ -26,6 +26,10 @@ class ForwardCheck:
         self.expected = self._expectations(self.evaluation)
 
     def _expectations(self, evaluation: Evaluation) -> dict[str, Expected]:
+        if evaluation.spec.example:
+            from opcheck.specless.oracles import expected_outputs
+
+            return expected_outputs(evaluation)
         return {key: expected_output(evaluation, key, self._conventions) for key in evaluation.outputs}
 
     def judge(self, outcome: Outcome) -> Verdict:
@@ -94,8 +98,8 @@ class ForwardCheck:
             if not is_comparable(got, expected.dtype):
                 return
             got = cast(got, expected.dtype) if expected.dtype in dtypes.INEXACT else got
+        expected, ratios = closest(got, expected)
         verdict.elements += judged_elements(expected)
-        ratios = excess(got, expected)
         if ratios is None:
             return
         if ratios.max(initial=0) > 1:

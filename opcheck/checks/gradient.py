@@ -9,10 +9,11 @@ from opcheck.arrays import Array, dtype_name, number_text, plain, summed_to
 from opcheck.backends.outcome import Ending, Outcome
 from opcheck.cases.case import Case, gradient_name
 from opcheck.cases.support import Support
-from opcheck.checks.compare import Index, Mismatch, fail_ratio, judged_elements, measured_excess, passing_share
+from opcheck.checks.compare import Index, Mismatch, closest, fail_ratio, judged_elements, measured_excess, passing_share
 from opcheck.checks.conduct import early_verdict, form_faults, incident_faults, is_comparable, with_repeat
 from opcheck.checks.forward import ForwardCheck
 from opcheck.checks.verdict import Fault, Verdict
+from opcheck.declaration import TF32
 from opcheck.oracle.elementwise_gradients import ElementwiseGradients
 from opcheck.oracle.evaluation import Evaluation, Reference
 from opcheck.oracle.expected import other_readings
@@ -36,6 +37,11 @@ class GradientCheck:
         self._oracle = self._oracle_for(self._evaluation)
 
     def _oracle_for(self, evaluation: Evaluation) -> GradientOracle:
+        example = evaluation.spec.example
+        if example and example.framework == "torch" and self._case.check == "grad":
+            from opcheck.specless.oracles import AutogradGradients
+
+            return AutogradGradients(evaluation, self._forward.expected, self._conventions)
         kind = ElementwiseGradients if evaluation.spec.elementwise else GeneralGradients
         return kind(evaluation, self._forward.expected, self._conventions)
 
@@ -90,7 +96,7 @@ class GradientCheck:
         if fault and not (self._is_explained and self._is_explained(fault)):
             suspects = np.where(ratios > 1, ratios, 0)
             for turn, oracle in enumerate(self._second_opinions()):
-                closer = self._expected(oracle, key, plain(got), suspects).expected
+                closer, _ = closest(got, self._expected(oracle, key, plain(got), suspects).expected)
                 again = np.where(suspects > 0, measured_excess(got, closer), ratios)
                 expected, ratios = (expected, np.asarray(np.minimum(ratios, again))) if turn else (closer, again)
                 if not (fault := fault_now()):
@@ -101,7 +107,7 @@ class GradientCheck:
 
     def _second_opinions(self) -> Iterator[GradientOracle]:
         yield self._oracle
-        for reading in other_readings(self._evaluation, ()):
+        for reading in other_readings(self._evaluation, {TF32} & {*self._conventions}):
             yield self._oracle_for(Evaluation(self._evaluation.reference, self._support, reading))
 
     def _located(self, mismatch: Mismatch, key: str) -> Mismatch:

@@ -9,6 +9,7 @@ from opcheck.cases.support import Support
 from opcheck.checks.conduct import early_verdict
 from opcheck.checks.forward import ForwardCheck
 from opcheck.checks.verdict import Fault, Verdict
+from opcheck.errors import OutsideDomainError, one_line
 from opcheck.oracle.evaluation import Reference
 from opcheck.spec.model import Spec
 
@@ -21,6 +22,17 @@ def judge(
     is_explained: Callable[[Fault], bool] | None = None,
 ) -> Verdict:
     """A fault that `is_explained` by a known cause is spared the costly second look."""
+    try:
+        return _judge(reference, support, case, outcome, is_explained)
+    except OutsideDomainError as error:
+        return Verdict(
+            judged=False, notes=[f"inputs that the reference refuses are not judged: {one_line(str(error))}"]
+        )
+
+
+def _judge(
+    reference: Reference, support: Support, case: Case, outcome: Outcome, is_explained: Callable[[Fault], bool] | None
+) -> Verdict:
     if case.declared:
         from opcheck.checks.shape import ShapeCheck
 

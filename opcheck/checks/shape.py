@@ -5,11 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from opcheck.backends.outcome import Claim, Outcome
-from opcheck.cases.case import Case, broken_rules, call_of
+from opcheck.cases.case import Case, broken_rules, call_of, place
 from opcheck.cases.declared import is_constant, symbol_values, with_symbols
 from opcheck.cases.support import Support
 from opcheck.checks.claims import claimed_number, claimed_text
-from opcheck.checks.compare import place
 from opcheck.checks.conduct import early_verdict
 from opcheck.checks.verdict import Fault, Verdict
 from opcheck.errors import UsageError

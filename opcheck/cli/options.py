@@ -30,6 +30,21 @@ def _shard(context: click.Context, option: click.Parameter, value: str | None) -
     return int(match[1]), int(match[2])
 
 
+def _shapes(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> tuple[dict[str, Any], ...]:
+    """For each call its inputs' shapes. The n-th shapes of several inputs go together, and a lone one with all."""
+    by_input: dict[str, list[tuple[int, ...]]] = {}
+    for value in values:
+        name, equals, lengths = (part.strip() for part in value.partition("="))
+        if not (equals and name.isidentifier() and re.fullmatch(r"[\[(]?\s*(\d+\s*[,x]?\s*)*[\])]?", lengths)):
+            raise click.BadParameter(f"'{value}' is not an input's name and its lengths, such as x=4096,4096")
+        by_input.setdefault(name, []).append(tuple(map(int, re.findall(r"\d+", lengths))))
+    calls = max(map(len, by_input.values()), default=0)
+    if any(len(shapes) not in (1, calls) for shapes in by_input.values()):
+        counts = ", ".join(f"{len(shapes)} for {name}" for name, shapes in by_input.items())
+        raise click.BadParameter(f"give each input one shape, or as many as the others, and not {counts}")
+    return tuple({name: shapes[call % len(shapes)] for name, shapes in by_input.items()} for call in range(calls))
+
+
 def _timeout(context: click.Context, option: click.Parameter, value: float) -> float:
     if not 0 < value <= 86_400:
         raise click.BadParameter(f"{value} is not a number of seconds above 0 and up to a day")
@@ -68,6 +83,21 @@ checking = _together(
     click.option("--python", metavar="PATH", help="Run the kernels in this interpreter."),
     click.option("--dtype", metavar="LIST", multiple=True, callback=_dtypes, help="Such as float32,int64."),
     specs,
+    click.option(
+        "--reference",
+        metavar="FILE.py",
+        type=click.Path(path_type=Path),
+        help="In place of a spec: a function or torch module, with example inputs.",
+    ),
+    click.option(
+        "--shape",
+        "shapes",
+        metavar="INPUT=N,M",
+        multiple=True,
+        callback=_shapes,
+        help="Use only this shape. Repeatable.",
+    ),
+    click.option("--require-supported", is_flag=True, help="A kernel that declines a case within its limits fails."),
     click.option("--seed", metavar="N", type=int, default=0, help="[default: 0]"),
     click.option(
         "--jobs", metavar="N", type=click.IntRange(1), help="Workers. [default: the cores; 1 on an accelerator]"

@@ -220,7 +220,7 @@ class Probes:
         flags = {
             "inplace": case.inplace and self._trial.support.forward is not None,
             "shared": bool(case.shared),
-            "mixed": has_mixed_dtypes(spec, case),
+            "mixed": has_mixed_dtypes(spec, case) and not self._trial.support.limits.input_dtypes,
             "alone": bool(case.wrt),
             "extra": bool(case.extra),
             "unknown": not is_constant(case.declared),
@@ -243,7 +243,9 @@ class Probes:
             yield Test("layout", (base_name(key),), None if general else layout)
 
     def _shape_tests(self, explained: bool, by_value: bool) -> Iterator[Test]:
-        spec, case = self.spec, self.case
+        spec, case, limits = self.spec, self.case, self._trial.support.limits
+        if limits.shapes:
+            return  # no other shape may be tried
         if Test("empty").holds(spec, case):
             yield Test("empty")
             return
@@ -259,8 +261,14 @@ class Probes:
         rank, size = max(array.ndim for array in tensors.values()), largest_size(spec, case)
         aspect = list(self._aspect_tests()) if size <= _BLOCK else []
         yield from aspect
-        if rank > 2 or (rank == 2 and spec.elementwise and not explained):
+        least_rank = max((min(ranks) for ranks in limits.ranks.values()), default=0)
+        if rank > least_rank and (rank > 2 or (rank == 2 and spec.elementwise and not explained)):
             yield Test("rank", value=rank)
+        elif (
+            all(n <= limits.fitted(1, axis, len(s)) for s in case.shapes.values() for axis, n in enumerate(s))
+            and size > 1
+        ):
+            return  # as small as the limits allow
         elif size > _FEW_ELEMENTS or (size > 1 and not (explained or aspect) and (spec.elementwise or not by_value)):
             yield Test("size", value=size)
         if not explained or size > _FEW_ELEMENTS:

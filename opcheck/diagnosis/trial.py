@@ -65,7 +65,7 @@ class Trial:
     def admits(self, case: Case) -> bool:
         """Whether the kernel may be given this case in the fault's check."""
         form = self.support.form(case.check, case.inplace)
-        if form is None or form.lacks(self.spec, case):
+        if form is None or form.lacks(self.spec, case) or self.support.limits.refusal(self.spec, case):
             return False
         if case.check == "reject":
             return sole_broken_rule(self.spec, case) == self.target.subject

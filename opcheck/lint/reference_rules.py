@@ -50,7 +50,7 @@ def check_reference(spec: Spec) -> list[Complaint]:
 def _complaints(spec: Spec) -> Iterator[Complaint]:
     for key, function in (("reference", spec.reference), *(("conventions", f) for f in spec.conventions.values())):
         try:
-            _ = Reference(replace(spec, reference=function))._bindings  # loads it, without a call
+            Reference(replace(spec, reference=function)).load()
         except (InternalError, UsageError) as error:
             yield Complaint("reference-load", key, str(error).removeprefix(f"{spec.origin}: "))
             return

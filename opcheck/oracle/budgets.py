@@ -20,11 +20,6 @@ def allowance(form: FloatFormat) -> int:
     return 4 if form.bits == 16 else 16
 
 
-def accumulator_eps(form: FloatFormat) -> float:
-    """Sums of 16-bit floats are held to a float32 accumulator."""
-    return min(form.eps, 2.0**-23)
-
-
 def ulp(size: Array, form: FloatFormat) -> Array:
     """The spacing of the format at each non-negative size."""
     exponent = np.frexp(np.maximum(size, form.smallest_normal))[1]
@@ -46,6 +41,7 @@ class Budget:
         self._evaluation, self._key = evaluation, key
         self._accuracy: Accuracy = evaluation.spec.output(key).accuracy
         self._form = form = evaluation.format_of(key)
+        self._accumulator = evaluation.accumulator(form)
         self._size = finite_size(value)
         self.terms: Any = 0  # the size of what is added up on the way, where that exceeds the result
         self._ulp = ulp(self._size, form)
@@ -81,7 +77,7 @@ class Budget:
         self.terms = scale = np.where(np.isfinite(scale), scale, 0)
         bound = allowance(self._form) * (self._ulp + self._form.eps * scale) + self._tiny
         if self._accuracy.length or not (self._accuracy.scale or self._evaluation.spec.elementwise):
-            bound = bound + self._growth() * accumulator_eps(self._form) * np.maximum(self._size, scale)
+            bound = bound + self._growth() * self._accumulator.eps * np.maximum(self._size, scale)
         return bound
 
     def _measured_sensitivity(self) -> Any:
@@ -112,14 +108,20 @@ class Budget:
     def _growth(self) -> float:
         """Roundings of a sum cancel like a random walk, unless the terms are so alike that they round alike."""
         length = self._length()
-        alike = length > 4 and all(map(_is_monotonous, self._evaluation.data().values()))
-        return length / 2 if alike else math.sqrt(length)
+        alike = length > 4 and all(map(is_monotonous, self._evaluation.data().values()))
+        # In a declared narrow accumulator a long sum outgrows its terms, and then rounds them all one way.
+        stalls = self._evaluation.limits.accumulator and length * self._accumulator.eps > 2**-4
+        return length / 2 if alike or stalls else math.sqrt(length)
 
     def _sum(self) -> Any:
         self.terms = terms = sum_of_sizes(self._evaluation, self._key)
-        self.overflows = self.overflows | (terms > self._form.largest * (1 - 4 * self._form.eps))
-        underflow = self._length() * (4 * self._tiny if self._flushes else min(self._tiny, 2.0**-149))
-        return 4 * self._ulp + (4 + self._growth()) * accumulator_eps(self._form) * terms + underflow
+        form, accumulator = self._form, self._accumulator
+        self.overflows = self.overflows | (terms > min(form.largest, accumulator.largest) * (1 - 4 * form.eps))
+        least = max(min(self._tiny, 2.0**-149), accumulator.smallest_subnormal)
+        underflow = self._length() * (4 * max(self._tiny, least) if self._flushes else least)
+        # A wider accumulator does not spare the products their rounding.
+        rounding = 4 * max(accumulator.eps, min(form.eps, 2.0**-23)) + self._growth() * accumulator.eps
+        return 4 * self._ulp + rounding * terms + underflow
 
     def _fft(self) -> Any:
         evaluation = self._evaluation
@@ -172,7 +174,7 @@ def sum_of_sizes(evaluation: Evaluation, key: str) -> Any:
     return abs(evaluation.run(evaluation.inputs | sizes)[key])
 
 
-def _is_monotonous(values: Array) -> bool:
+def is_monotonous(values: Array) -> bool:
     """Few distinct values, or all of about one size and sign."""
     sample = values.ravel()[:: max(values.size // 256, 1)]
     if not sample.size or len(np.unique(sample)) <= min(8, sample.size // 4):

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from opcheck.arrays import Array, FloatFormat, dtype_name, summed_to
-from opcheck.cases.support import FLUSH_SUBNORMALS
-from opcheck.oracle.budgets import accumulator_eps, allowance
+from opcheck.declaration import FLUSH_SUBNORMALS
+from opcheck.oracle.budgets import allowance
 from opcheck.oracle.differences import OFFSETS, Estimate, Slope, crosses_zero, directional, estimate, slope
 from opcheck.oracle.expected import Expected
 from opcheck.oracle.gradients import ExpectedGradient, GradientOracle, Partials
@@ -60,7 +60,7 @@ class ElementwiseGradients(GradientOracle):
             quadrature = np.sqrt(gathered((scale / top) ** 2)) * top
             # Where the squares underflow, the largest possible share of the plain sum stands in.
             quadrature = np.maximum(quadrature, gathered(scale) / np.sqrt(max(judged.size / max(got.size, 1), 1)))
-            rounding = form.eps * quadrature + accumulator_eps(form) * gathered(scale)
+            rounding = form.eps * quadrature + self.accumulator_eps(form) * gathered(scale)
         left_open = summed_to((~judged).reshape(self._shape), own_shape).reshape(got.shape) > 0
         expected = Expected(
             dtype=dtype_name(self.case.inputs[key]),

@@ -50,9 +50,12 @@ class Reference:
             raise UsageError(f"{self.spec.origin}: the spec lacks `reference`, so only `shapecheck` can use it")
         return self.spec.reference
 
+    def load(self) -> None:
+        """Else it is loaded when first needed, which in the `shape` check is seldom."""
+        _ = self._bindings
+
     @cached_property
     def _bindings(self) -> tuple[Binding, Binding | None]:
-        """Loaded when first needed, which in the `shape` check is seldom."""
         spec = self.spec
         names = [*spec.arguments, *spec.outputs_by_name]
         try:
@@ -84,9 +87,18 @@ class Reference:
                 raise _blame(self.spec.verify, error) from None
 
 
+def reference_of(spec: Spec) -> Reference:
+    if spec.example:
+        from opcheck.specless.reference import ExampleReference
+
+        return ExampleReference(spec)
+    return Reference(spec)
+
+
 class Evaluation:
     def __init__(self, reference: Reference, support: Support, case: Case) -> None:
         self.reference, self.spec, self.case = reference, reference.spec, case
+        self.limits = support.limits
         self.dtype = support.compute_dtype(self.spec, case)
         self.output_dtypes = support.result_dtypes(self.spec, case, self.dtype)
         self.attrs = self.spec.defaults | case.attrs
@@ -103,7 +115,7 @@ class Evaluation:
         inputs = {}
         for key, array in aligned_inputs(self.spec, self.case).items():
             is_data = base_name(key) in self.spec.data_inputs
-            dtype = self.dtype if is_data else dtype_name(array)
+            dtype = self.dtype if is_data and base_name(key) not in self.limits.input_dtypes else dtype_name(array)
             if dtype_name(array) != dtype and key not in self.case.scalars:
                 array = cast(array, dtype)
             if dtype in dtypes.INEXACT or (is_data and not self.is_integer and not self.spec.is_exact):
@@ -167,6 +179,11 @@ class Evaluation:
         dtype = self.output_dtypes.get(base_name(key), self.dtype)
         return float_format(dtype if dtype in dtypes.INEXACT else "float64")
 
+    def accumulator(self, form: FloatFormat) -> FloatFormat:
+        """Sums of 16-bit floats are held to float32, unless the kernel declares otherwise."""
+        declared = self.limits.accumulator
+        return float_format(declared) if declared else form if form.bits > 16 else float_format("float32")
+
     def value_of(
         self, expression: Expression, key: str, outputs: Mapping[str, Array] | None = None, order: int = 0
     ) -> Any:
@@ -176,6 +193,7 @@ class Evaluation:
             "bits": form.bits,
             "eps": form.eps,
             "largest": form.largest,
+            "narrowing": min(form.largest / self.accumulator(form).largest, 1),
             "precision": form.precision,
             "smallest_normal": form.smallest_normal,
             "order": order or (2 if self.case.check == "grad2" else 1),

@@ -1,6 +1,6 @@
 """The expected value of each output, with its budget and the elements that are left open."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,10 +9,17 @@ import numpy as np
 from opcheck import dtypes
 from opcheck.arrays import NUMPY_DTYPES, Array, cast, dtype_name, float_format, integer_range, plain
 from opcheck.cases.case import Case
-from opcheck.cases.support import FLUSH_SUBNORMALS
+from opcheck.declaration import FLUSH_SUBNORMALS, TF32
 from opcheck.oracle.budgets import Budget, overflow_on_the_way, sum_of_sizes
 from opcheck.oracle.evaluation import Evaluation
 from opcheck.spec.model import base_name
+
+# What is added to the bits before the last 13 are dropped: hardware truncates, or rounds ties away or to even.
+_TF32_ROUNDINGS: tuple[Callable[[Array], Any], ...] = (
+    lambda _: 0,
+    lambda _: 0x1000,
+    lambda bits: 0xFFF + (bits >> 13) % 2,
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,7 @@ class Expected:
     terms: Any = 0  # the size of what the reference adds up on the way
     zero_sign: bool = False
     componentwise: bool = True  # else a complex result that is not finite may be so in any way
+    closer: Callable[[], "Expected"] | None = None  # for a measured budget: the same after measuring more
 
 
 def expected_output(evaluation: Evaluation, key: str, conventions: Collection[str] = ()) -> Expected:
@@ -82,6 +90,12 @@ def other_readings(evaluation: Evaluation, conventions: Collection[str]) -> Iter
             attrs = {name: _rounded(case.attrs[name], precision).item() for name in scalars}
             inputs = {key: _rounded(case.inputs[key], precision) for key in case.scalars}
             readings.append(replace(case, attrs=case.attrs | attrs, inputs=case.inputs | inputs))
+    for rounding in _TF32_ROUNDINGS if TF32 in conventions else ():
+        cut = {
+            name: {key: _as_tf32(v, rounding) for key, v in getattr(case, name).items()}
+            for name in ("inputs", "upstream")
+        }
+        readings.append(replace(case, inputs=cut["inputs"], upstream=cut["upstream"]))
     yield from readings[1:]
     if FLUSH_SUBNORMALS in conventions and dtype != "float16":
         for reading in readings:
@@ -92,6 +106,15 @@ def _rounded(number: Any, dtype: str) -> Array:
     if np.iscomplexobj(number):
         return cast(number, dtype).astype(np.complex128)
     return cast(number, dtypes.real_part(dtype)).astype(np.float64)
+
+
+def _as_tf32(array: Array, rounding: Callable[[Array], Any]) -> Array:
+    if dtype_name(array) not in ("float32", "complex64"):
+        return array
+    parts = np.ascontiguousarray(array).reshape(-1).view(np.float32)
+    bits = parts.view(np.uint32)
+    cut = ((bits + rounding(bits)) & np.uint32(0xFFFFE000)).view(np.float32)
+    return np.where(np.isfinite(parts), cut, parts).view(array.dtype).reshape(array.shape)
 
 
 def _flushed(array: Array) -> Array:

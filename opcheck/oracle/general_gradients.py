@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from opcheck.arrays import Array, FloatFormat, dtype_name
-from opcheck.oracle.budgets import accumulator_eps, allowance
+from opcheck.oracle.budgets import allowance
 from opcheck.oracle.differences import OFFSETS, Estimate, Slope, crosses_zero, directional, estimate, slope
 from opcheck.oracle.expected import Expected
 from opcheck.oracle.gradients import ExpectedGradient, GradientOracle, Partials
@@ -104,7 +104,7 @@ class GeneralGradients(GradientOracle):
                 + typical
                 + (abs(self.flat_upstream) * outputs).max(initial=0) * (2 if self.directions else 1)
             )
-        rounding = form.eps * scale + accumulator_eps(form) * partials.norm1
+        rounding = form.eps * scale + self.accumulator_eps(form) * partials.norm1
         return np.asarray(partials.uncertainty + allowance(form) * rounding + form.smallest_normal)
 
     def _crowded(self, key: str, most: int = 2) -> Array:

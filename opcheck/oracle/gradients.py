@@ -11,7 +11,7 @@ import numpy as np
 
 from opcheck import dtypes
 from opcheck.arrays import Array, FloatFormat, dtype_name, float_format
-from opcheck.oracle.budgets import accumulator_eps, allowance
+from opcheck.oracle.budgets import allowance
 from opcheck.oracle.differences import (
     FIRST_ORDER,
     OFFSETS,
@@ -25,7 +25,7 @@ from opcheck.oracle.differences import (
 from opcheck.oracle.evaluation import Evaluation
 from opcheck.oracle.expected import Expected
 from opcheck.spec.expression import Expression
-from opcheck.spec.model import base_name
+from opcheck.spec.model import MEASURED, base_name
 
 _MOST_TIE_GROUPS = 8
 
@@ -122,7 +122,7 @@ class GradientOracle(ABC):
 
     @cached_property
     def is_nonlinear(self) -> bool:
-        return any(self.spec.output(key).accuracy.model in ("function", "formula") for key in self.upstream)
+        return any(self.spec.output(key).accuracy.model in ("function", "formula", MEASURED) for key in self.upstream)
 
     @abstractmethod
     def expected(self, key: str, got: Array, suspects: Array | None = None) -> ExpectedGradient:
@@ -136,6 +136,9 @@ class GradientOracle(ABC):
             *map(dtype_name, self.case.upstream.values()),
         )
         return max((float_format(name) for name in names if name in dtypes.INEXACT), key=lambda form: form.eps)
+
+    def accumulator_eps(self, form: FloatFormat) -> float:
+        return max(self.evaluation.accumulator(form).eps, min(form.eps, 2.0**-23))
 
     def flat_outputs(self, changed: Mapping[str, Array]) -> Array:
         outputs = self.evaluation.run({**self.evaluation.inputs, **changed})
@@ -178,6 +181,6 @@ class GradientOracle(ABC):
         if not joint.settled.all() or any(np.any(self.forward[key].open) for key in self.upstream):
             return None
         found = joint.slope
-        rounding = form.eps * (abs(found.value) + 2 * found.norm2) + accumulator_eps(form) * found.norm1
+        rounding = form.eps * (abs(found.value) + 2 * found.norm2) + self.accumulator_eps(form) * found.norm1
         budget = found.uncertainty + allowance(form) * rounding + form.smallest_normal
         return Tie(float(value), members, float(found.value[0]), float(budget[0]))

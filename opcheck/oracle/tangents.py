@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from opcheck.arrays import Array, dtype_name
-from opcheck.oracle.budgets import accumulator_eps, allowance
+from opcheck.oracle.budgets import allowance
 from opcheck.oracle.differences import FIRST_ORDER, OFFSETS, Slope, crosses_zero, estimate, slope
 from opcheck.oracle.expected import Expected
 from opcheck.oracle.gradients import ExpectedGradient, GradientOracle, Partials
@@ -30,7 +30,7 @@ class Tangent:
         rounding = form.eps * (size + bend + self._floor())
         if not oracle.spec.elementwise:
             terms = max(array.size for array in oracle.directions.values())
-            rounding = rounding + (form.eps + accumulator_eps(form) * np.sqrt(terms)) * self._typical_term()
+            rounding = rounding + (form.eps + oracle.accumulator_eps(form) * np.sqrt(terms)) * self._typical_term()
         known = np.all([part.known for part in parts], axis=0)
         if closely and not oracle.spec.is_exact:
             rounding = rounding + self._change_nearby(value, uncertainty)

@@ -84,11 +84,13 @@ def result_facts(result: Result) -> list[str]:
 
 def _declared(result: Result) -> list[str]:
     conventions = [f"convention applied: {name}" for name in result.conventions]
-    return conventions + [f"the kernel declares {limits_text(result.limits)}"] * bool(result.limits)
+    return conventions + [f"checked within {limits_text(result.limits)}"] * bool(result.limits)
 
 
 def limits_text(limits: dict[str, Any]) -> str:
     def text(value: Any) -> str:
+        if isinstance(value, dict):
+            return f"{{{', '.join(f'{key}: {text(member)}' for key, member in value.items())}}}"
         if isinstance(value, list | tuple):
             return f"[{', '.join(map(text, value))}]"
         return str(value).lower() if isinstance(value, bool) else str(value)

@@ -49,7 +49,7 @@ class Channel:
     def read_some(self) -> None:
         """Raises EOFError once the other side is gone."""
         try:
-            data = self.socket.recv(1 << 16)
+            data = self.socket.recv(1 << 16 if len(self._buffer) < 1 << 20 else 1 << 22)
         except ConnectionError:
             raise EOFError from None
         if not data:

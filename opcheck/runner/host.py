@@ -12,20 +12,24 @@ import signal
 import socket
 import traceback
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from opcheck.backends.base import Backend
 from opcheck.backends.choice import BackendChoice
 from opcheck.backends.execute import execute
+from opcheck.backends.functions import limits_of
 from opcheck.backends.outcome import POISON_BYTES
+from opcheck.cases.limits import Imposed
 from opcheck.cases.support import Support
 from opcheck.errors import InternalError, UsageError
 from opcheck.results import BackendInfo
 from opcheck.runner import processes
 from opcheck.runner.channel import Channel
+from opcheck.spec.model import Spec
 
 _M_PERTURB = -6
 
@@ -37,6 +41,16 @@ class Loaded:
     forks: bool
     keeps_state: bool
     is_framework: bool
+    declarations: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Opening:
+    """Turns a kernel's process to an op."""
+
+    spec: Spec
+    check: str = "forward"
+    imposed: Imposed = field(default_factory=Imposed)
 
 
 def serve_host(control: Channel) -> None:
@@ -54,7 +68,8 @@ def serve_host(control: Channel) -> None:
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     forks = processes.CAN_FORK and choice.device == "cpu" and backend.survives_fork()
     gc.freeze()  # a collection in a fork would copy every page
-    control.send(Loaded(backend.info, backend.defined_names(), forks, backend.keeps_state, backend.is_framework))
+    traits = forks, backend.keeps_state, backend.is_framework
+    control.send(Loaded(backend.info, backend.defined_names(), *traits, backend.declarations()))
     while descriptors := socket.recv_fds(control.socket, 1, 1)[1]:
         connection = socket.socket(fileno=descriptors[0])
         pid = os.fork() if forks else 0
@@ -66,7 +81,7 @@ def serve_host(control: Channel) -> None:
 
 
 def _serve_session(backend: Backend, channel: Channel) -> None:
-    """Requests are a spec, which is answered with its Support, or cases of that spec with their time limits."""
+    """Requests are an Opening, which is answered with its Support, or cases of that op with their time limits."""
     spec, support = None, Support()
     while True:
         request = channel.receive()
@@ -75,10 +90,15 @@ def _serve_session(backend: Backend, channel: Channel) -> None:
             for case, timeout in request:
                 channel.send(execute(backend, spec, support, case, timeout))
             continue
-        spec = request
+        spec = request.spec
         try:
-            channel.send(support := backend.support(spec))
+            channel.send(support := _support(backend, request))
         except UsageError as error:
             channel.send(error)
         except Exception:
             channel.send(InternalError(traceback.format_exc()))
+
+
+def _support(backend: Backend, opening: Opening) -> Support:
+    backend.limits = limits_of(opening.spec, opening.check, backend.declarations(), opening.imposed)
+    return backend.support(opening.spec).within(backend.limits)

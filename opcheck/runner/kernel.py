@@ -10,20 +10,21 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from opcheck.backends.choice import BackendChoice
-from opcheck.backends.execute import one_line
 from opcheck.backends.outcome import Ending, Outcome
 from opcheck.cases.case import Case
+from opcheck.cases.limits import Imposed
 from opcheck.cases.support import Support
-from opcheck.errors import InternalError, UsageError
+from opcheck.errors import InternalError, UsageError, one_line
 from opcheck.runner import processes
 from opcheck.runner.channel import Channel
-from opcheck.runner.host import Loaded, serve_host
+from opcheck.runner.host import Loaded, Opening, serve_host
 from opcheck.spec.model import Spec
 
 FIRST_CALL_FACTOR = 10
 _SHORTEST_IMPORT_LIMIT = 60.0
 _FLOOD_MEGABYTES = 32
 _KEPT_OUTPUT = 4096
+_LARGE_CASE = 1_000_000
 
 
 class _FloodError(Exception):
@@ -40,7 +41,10 @@ class Kernel:
         os.set_blocking(self._output, False)
         self._host: tuple[int, Channel] | None = None
         self._session: tuple[int, Channel] | None = None
-        self._spec: Spec | None = None
+        self._opening: Opening | None = None
+        self._compiles = False
+        self._compiled: set[str] = set()  # the kinds of call that the current process has seen
+        self.refuses_declines = False
         self._hung_at_first: set[str] = set()
         self.loaded = self._start_host()
 
@@ -48,12 +52,15 @@ class Kernel:
     def restarts_cheaply(self) -> bool:
         return self.loaded.forks or self.choice.is_file
 
-    def open(self, spec: Spec) -> Support:
+    def open(self, spec: Spec, check: str = "forward", imposed: Imposed | None = None) -> Support:
         """Turns to an op. Where it is cheap the process is new, so that no unit depends on the ones before."""
         if self.loaded.forks and self.loaded.keeps_state:
             self.restart()
-        self._spec, self.slowest, self.printed, self.history = spec, 0.0, b"", []
-        return self._announce()
+        self._opening = Opening(spec, check, imposed or Imposed())
+        self.slowest, self.printed, self.history = 0.0, b"", []
+        support = self._announce()
+        self._compiles = support.few_shapes and self.choice.is_file
+        return support
 
     def restart(self) -> None:
         """The next call will be a process's first."""
@@ -76,12 +83,17 @@ class Kernel:
         if not self._session:
             self._announce()
         assert self._session is not None
-        assert self._spec is not None
+        assert self._opening is not None
+        op = self._opening.spec.op
         limits = [timeout or self.timeout] * len(cases)
-        is_first = not self.history and timeout is None and self._spec.op not in self._hung_at_first
+        is_first = not self.history and timeout is None and op not in self._hung_at_first
         if is_first:
             # Once a first call has returned, it is known how long one takes.
             limits[0] = limits[0] + 2 * self.slowest if self.slowest else limits[0] * FIRST_CALL_FACTOR
+        for position, case in enumerate(cases if self._compiles and op not in self._hung_at_first else ()):
+            if (kind := repr((case.shapes, case.attrs, case.layouts, case.wrt))) not in self._compiled:
+                self._compiled.add(kind)
+                limits[position] = self.timeout * FIRST_CALL_FACTOR
         with contextlib.suppress(ConnectionError):  # a death is noticed below
             self._session[1].send(list(zip(cases, limits, strict=True)))
         if meanwhile:
@@ -90,12 +102,16 @@ class Kernel:
         for case, limit in zip(cases, limits, strict=True):
             outcomes.append(self._outcome(self._session[1], limit))
             if outcomes[-1].is_fatal:
-                if is_first and len(outcomes) == 1 and outcomes[0].ending is Ending.TIMEOUT:
-                    self._hung_at_first.add(self._spec.op)  # waiting that long once is enough
+                if ((is_first and len(outcomes) == 1) or self._compiles) and outcomes[-1].ending is Ending.TIMEOUT:
+                    self._hung_at_first.add(op)  # waiting that long once is enough
                 self.restart()
                 break
             self.history.append(case)
             self.slowest = max(self.slowest, outcomes[-1].seconds)
+            if self.refuses_declines and outcomes[-1].ending is Ending.UNSUPPORTED:
+                outcomes[-1] = Outcome(Ending.RAISED, f"{outcomes[-1].detail}, within the limits (--require-supported)")
+        if cases[-1].size > _LARGE_CASE:
+            del self.history[1:-1]  # memory would otherwise grow with every case
         return outcomes
 
     def _outcome(self, channel: Channel, limit: float) -> Outcome:
@@ -164,7 +180,7 @@ class Kernel:
         if not self._session:
             self._start_session()
         assert self._session is not None
-        self._session[1].send(self._spec)
+        self._session[1].send(self._opening)
         answer = self._receive(self._session[1], _SHORTEST_IMPORT_LIMIT)
         if isinstance(answer, UsageError | InternalError):
             raise answer
@@ -188,7 +204,7 @@ class Kernel:
         assert self._session is not None
         assert self._host is not None
         (pid, channel), (host, control) = self._session, self._host
-        self._session, self.history = None, []
+        self._session, self.history, self._compiled = None, [], set()
         processes.kill(pid)
         channel.close()
         if pid != host:

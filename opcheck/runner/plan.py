@@ -1,20 +1,23 @@
 """From what was asked for to the units that answer it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from opcheck import dtypes
-from opcheck.backends.functions import SUFFIXES
+from opcheck.backends.functions import SUFFIXES, limits_of
 from opcheck.cases.case import GRADIENT_CHECKS, Case, case_dtype
-from opcheck.errors import UsageError, nearest
+from opcheck.cases.limits import Imposed
+from opcheck.errors import UsageError, nearest, unknown
 from opcheck.runner.host import Loaded
 from opcheck.runner.unit import Unit
 from opcheck.spec.model import Spec
 
 if TYPE_CHECKING:
     from opcheck.spec.catalogue import Catalogue
+
+Impose = Callable[[Spec], Imposed]
 
 # `reject` and `shape` do not depend on the dtype, and run in one: the first of these that is selected.
 _PLAINEST_DTYPES = ("float32", "complex64", "float64", "complex128", "int32", "int64", *dtypes.ALL)
@@ -45,7 +48,17 @@ class Plan:
     notes: list[str] = field(default_factory=list)
 
 
-def plan_checks(selection: Selection, checks: Sequence[str], wanted: Sequence[str], backend: Loaded) -> Plan:
+def _nothing_imposed(spec: Spec) -> Imposed:
+    return Imposed()
+
+
+def plan_checks(
+    selection: Selection,
+    checks: Sequence[str],
+    wanted: Sequence[str],
+    backend: Loaded,
+    impose: Impose = _nothing_imposed,
+) -> Plan:
     """`checks` is `forward`, which brings `reject` with it, or gradient checks, or `shape`."""
     plan, forward_only, bare, defined = Plan(), [], [], backend.defined_names
     check, is_gradient = checks[0], checks[0] in GRADIENT_CHECKS
@@ -66,11 +79,18 @@ def plan_checks(selection: Selection, checks: Sequence[str], wanted: Sequence[st
             continue
         known = {*spec.dtypes, *(spec.framework_dtypes if backend.is_framework else ())}
         usable = [name for name in wanted if name in known and (name in dtypes.INEXACT or not is_gradient)]
-        if check == "shape":
-            usable = [name for name in _PLAINEST_DTYPES if name in usable and name in spec.dtypes][:1]
-        plan.units += [Unit(spec, each, dtype) for each in checks for dtype in usable]
-        if usable and check == "forward" and defined is None and _has_requirements(spec):
-            plan.units.append(Unit(spec, "reject", next(name for name in _PLAINEST_DTYPES if name in usable)))
+        imposed = impose(spec)
+        limits = limits_of(spec, check, backend.declarations, imposed)
+        # A dtype outside the limits is no gap in the kernel, unless it is all that was asked for.
+        usable = [name for name in usable if name in (limits.dtypes or usable)] or usable
+        plainest = [name for name in _PLAINEST_DTYPES if name in usable and name in spec.dtypes][:1]
+        plan.units += [
+            Unit(spec, each, dtype, imposed=imposed)
+            for each in checks
+            for dtype in (plainest if each == "shape" else usable)
+        ]
+        if check == "forward" and limits.keys.get("validates", defined is None) and _has_requirements(spec):
+            plan.units += [Unit(spec, "reject", dtype, imposed=imposed) for dtype in plainest or usable[:1]]
         if is_named:
             plan.required.add(spec.op)
             if not usable:
@@ -82,20 +102,25 @@ def plan_checks(selection: Selection, checks: Sequence[str], wanted: Sequence[st
     return plan
 
 
-def misnamed_functions(catalogue: "Catalogue", defined: list[str]) -> list[str]:
+def misnamed_functions(catalogue: "Catalogue", backend: Loaded) -> list[str]:
     """Notes on functions that `--all` passes over although they look like kernels."""
     valid = [name for spec in catalogue.specs.values() for name in _function_names(spec)]
+    defined = backend.defined_names or []
+    for name in [name for name, keys in backend.declarations.items() if "op" in keys and name not in valid]:
+        raise UsageError(f"{backend.info.name}: @opcheck.kernel: {unknown('op', name, valid)}")
     strays = [name for name in defined if name not in valid and not name.startswith("_")]
     near = {name: match for name in strays if (match := nearest(name, valid, cutoff=0.8)) and match not in defined}
     return [f"{name} is not checked: no op has that name; did you mean {match}?" for name, match in near.items()]
 
 
-def plan_replay(cases: Sequence[tuple[Spec, Case]]) -> Plan:
+def plan_replay(cases: Sequence[tuple[Spec, Case]], impose: Impose = _nothing_imposed) -> Plan:
     groups: defaultdict[tuple[str, str, str], list[Case]] = defaultdict(list)
     specs = {spec.op: spec for spec, _ in cases}
     for spec, case in cases:
         groups[spec.op, case.reported_check, case_dtype(spec, case)].append(case)
-    units = [Unit(specs[op], check, dtype, tuple(saved)) for (op, check, dtype), saved in groups.items()]
+    units = [
+        Unit(specs[op], check, dtype, tuple(saved), impose(specs[op])) for (op, check, dtype), saved in groups.items()
+    ]
     return Plan(units, required=set(specs))
 
 

@@ -34,9 +34,9 @@ def serve_worker(channel: Channel) -> None:
 
 def _offered(units: list[Unit], kernel: Kernel) -> list[bool]:
     supports = {}
-    for op, spec in {unit.spec.op: unit.spec for unit in units}.items():
+    for op, unit in {unit.spec.op: unit for unit in units}.items():
         with contextlib.suppress(InternalError):  # the op's units will report it
-            supports[op] = kernel.open(spec)
+            supports[op] = kernel.open(unit.spec, imposed=unit.imposed)
     return [
         support is None or (support.offers(unit.check) and unit.dtype in support.dtypes)
         for unit in units
@@ -139,7 +139,7 @@ class Pool:
                     if position is None:
                         raise InternalError(ending) from None
                     unit = units[position]
-                    message = Result(info, unit.spec.op, unit.check, unit.dtype, "error", error=ending)
+                    message = Result(info, unit.spec.op, unit.check, unit.reported_dtype, "error", error=ending)
                     self.grow_to(len(self._workers) + 1)
                 if position is not None:
                     yield position, message

@@ -1,5 +1,6 @@
 """A whole run: start the workers, plan, collect the results, and save the failing cases."""
 
+import json
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from opcheck.backends.choice import BackendChoice
-from opcheck.cases.files import save_case
+from opcheck.cases.files import is_bulky, save_case
 from opcheck.results import Report, Result, Run
 from opcheck.runner.host import Loaded
 from opcheck.runner.plan import Plan
@@ -99,6 +100,8 @@ class Session:
                 for finding in result.findings:
                     stem = "-".join(filter(None, (result.op, result.check, result.dtype)))
                     finding.file = str(save_case(finding.case, self.case_folder, stem))
+                    if is_bulky(finding.case):
+                        finding.case = json.loads(Path(finding.file).read_bytes())
         except OSError as error:
             cause = f"{self.case_folder}: {error.strerror}"
             report.notes.append(f"cases could not be saved ({cause}); --json has them, or choose another --out-dir")

@@ -4,8 +4,7 @@ import time
 import traceback
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -13,13 +12,14 @@ from opcheck.backends.outcome import Ending, Outcome
 from opcheck.cases.case import GRADIENT_CHECKS, Case
 from opcheck.cases.generate import Generator
 from opcheck.cases.invalid import invalid_cases
+from opcheck.cases.limits import Imposed
 from opcheck.cases.support import Support
 from opcheck.checks.judge import judge
 from opcheck.checks.verdict import Fault, Verdict
 from opcheck.diagnosis.causes import Causes
 from opcheck.diagnosis.trial import STOPPING
 from opcheck.errors import InternalError, UsageError
-from opcheck.oracle.evaluation import Reference
+from opcheck.oracle.evaluation import reference_of
 from opcheck.results import Result
 from opcheck.runner.inferences import InferenceTally
 from opcheck.runner.kernel import Kernel
@@ -27,6 +27,7 @@ from opcheck.spec.model import Spec
 
 _MISSING = {"grad": "no backward kernel", "grad2": "no second-order backward kernel"}
 _BATCH = 48
+_BATCH_ELEMENTS = 2_000_000
 _REPLAYS = 10
 _MOST_UNRESOLVED = 0.5
 _MOST_DECLINED = 0.9
@@ -39,6 +40,7 @@ class Settings:
     timeout: float = 10.0
     shrink: bool = True
     fail_fast: bool = False
+    require_supported: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,11 +49,16 @@ class Unit:
     check: str
     dtype: str
     saved: tuple[Case, ...] = ()  # judged in place of generated cases
+    imposed: Imposed = field(default_factory=Imposed)
+
+    @property
+    def reported_dtype(self) -> str | None:
+        return None if self.check == "shape" else self.dtype
 
 
 def run_unit(unit: Unit, kernel: Kernel, settings: Settings) -> Result:
     started = time.perf_counter()
-    result = Result(kernel.loaded.info, unit.spec.op, unit.check, None if unit.check == "shape" else unit.dtype)
+    result = Result(kernel.loaded.info, unit.spec.op, unit.check, unit.reported_dtype)
     try:
         with np.errstate(all="ignore"):
             _UnitRun(unit, kernel, settings, result).run()
@@ -75,7 +82,7 @@ def _missing(unit: Unit, support: Support) -> str | None:
     has_rule = unit.dtype in unit.spec.dtypes or unit.dtype in support.variants
     if unit.dtype in support.dtypes and (has_rule or (unit.dtype, unit.dtype) in support.promotions):
         return None
-    return "no kernel for this dtype"
+    return "outside the kernel's dtypes" if support.limits.dtypes else "no kernel for this dtype"
 
 
 class _UnitRun:
@@ -87,14 +94,16 @@ class _UnitRun:
             settings,
             result,
         )
-        self.support = kernel.open(unit.spec)
+        self.support = kernel.open(unit.spec, unit.check, unit.imposed)
+        kernel.refuses_declines = settings.require_supported and unit.check != "reject"
+        result.limits = dict(self.support.limits.keys)
         if unit.check == "shape":
             self.support = self.support.for_inference()
         if unit.dtype in self.spec.framework_dtypes and self.support.forward:
             # A framework's own rule is that of its public API, which its legacy operators do not follow.
             self.support = replace(self.support, forward=self.support.forward.without(self.spec.axis_attr))
         variant = self.support.variants.get(unit.dtype)
-        self.reference = Reference(
+        self.reference = reference_of(
             replace(self.spec, reference=self.spec.conventions[variant]) if variant else self.spec
         )
         result.conventions += [variant] if variant else []
@@ -110,8 +119,20 @@ class _UnitRun:
         if missing := _missing(unit, self.support):
             self.result.status, self.result.notes = "unsupported", [missing]
             return
+        if self.spec.example:
+            from opcheck.specless.remarks import remarks_on, unusable
+
+            self.result.notes += remarks_on(self.spec)
+            if reason := unusable(self.spec, unit.check, unit.dtype):
+                self.result.status, self.result.notes = "inconclusive", [reason]
+                return
         if unit.saved:
             self._replay()
+        elif self.spec.example:
+            from opcheck.specless.cases import example_cases
+
+            generator = Generator(self.spec, self.support, unit.check, unit.dtype, settings.seed)
+            self._explore(example_cases(self.reference, generator, settings.cases))
         elif unit.check == "reject":
             self._explore(invalid_cases(self.spec, self.support, unit.dtype, settings.seed, settings.cases))
         elif unit.check == "shape":
@@ -170,7 +191,10 @@ class _UnitRun:
         drawn: deque[Case] = deque()
 
         def draw_ahead() -> None:
-            drawn.extend(islice(cases, _BATCH - len(drawn)))
+            room = _BATCH_ELEMENTS - sum(case.size for case in drawn)
+            while len(drawn) < _BATCH and room > 0 and (case := next(cases, None)):
+                drawn.append(case)
+                room -= case.size
 
         draw_ahead()
         while waiting := again or drawn:
@@ -199,6 +223,9 @@ class _UnitRun:
             form = self.support.form(case.check, case.inplace)
             if lacking := form.lacks(self.spec, case) if form else ["this call form"]:
                 self._count(Verdict(judged=False, declined=f"the kernel does not take {', '.join(lacking)}"))
+                continue
+            if limit := self.support.limits.refusal(self.spec, case):
+                self._count(Verdict(judged=False, declined=f"the case breaks the kernel's limits: {limit}"))
                 continue
             if self.kernel.restarts_cheaply:
                 self.kernel.restart()

@@ -9,6 +9,7 @@ from opcheck.spec.expression import Expression
 
 AttrKind = Literal["bool", "int", "float", "scalar", "str", "ints", "floats"]
 MODELS = ("copy", "exact", "arithmetic", "function", "formula", "sum", "fft")
+MEASURED = "measured"  # the model of a reference that has no spec
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,22 @@ class Checkpoint:
 
 
 @dataclass(frozen=True)
+class Example:
+    """The reference file from which a spec was made up, and what running it showed."""
+
+    path: str
+    name: str  # of its function or module
+    is_module: bool
+    framework: str
+    arguments: tuple[str, ...]  # in order: inputs, and constants, which are the spec's extra attributes
+    parameters: Mapping[str, str]  # by input, the module's name for it
+    dtype: str
+    evaluates: bool = False  # the module is in eval mode
+    shapes: tuple[Mapping[str, tuple[int, ...]], ...] = ()  # of every input, for each call
+    inner_precision: str | None = None  # the narrow float that it casts down to
+
+
+@dataclass(frozen=True)
 class Spec:
     op: str
     family: str
@@ -120,6 +137,7 @@ class Spec:
     extra: tuple[Attr, ...] = ()  # attributes that must not change the result at their defaults
     versions: tuple[Checkpoint, ...] = ()  # oldest first
     kernels: Mapping[str, Expression] = field(default_factory=dict)  # other kernels' names, and when each is chosen
+    example: Example | None = None
 
     @cached_property
     def data_inputs(self) -> tuple[str, ...]:

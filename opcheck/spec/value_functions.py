@@ -59,7 +59,7 @@ VALUE_FUNCTIONS: dict[str, Callable[..., Any]] = {
 
 # The oracle supplies these for the dtype under test.
 FORMAT_FUNCTIONS = ("representable",)
-FORMAT_NAMES = ("bits", "eps", "largest", "order", "precision", "scalars", "smallest_normal")
+FORMAT_NAMES = ("bits", "eps", "largest", "narrowing", "order", "precision", "scalars", "smallest_normal")
 
 DTYPE_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "complex": dtypes.complex_of,

@@ -12,6 +12,7 @@ from opcheck.cases.support import Form, Support
 from opcheck.spec.model import Spec, grouped
 
 Function = Callable[..., Any]
+Caller = Callable[[Spec, Case, Tensors, bool], dict[str, Any]]
 Build = Callable[[Tensors], dict[str, Any]]  # makes one call, from its inputs to its outputs by key
 # Enough to meet each rule of promotion, without every pair.
 MIXED_DTYPES = ("uint8", "int8", "int32", "int64", *dtypes.FLOATS, *dtypes.COMPLEX)
@@ -79,6 +80,7 @@ class FrameworkBackend(Backend):
 
     def __init__(self) -> None:
         self._bindings: dict[str, OpBinding] = {}
+        self._adopted: dict[str, Caller] = {}
 
     @abstractmethod
     def bind(self, spec: Spec) -> OpBinding:
@@ -118,7 +120,26 @@ class FrameworkBackend(Backend):
         return self.call(spec, case, tensors, case.inplace)
 
     def call(self, spec: Spec, case: Case, tensors: Tensors, inplace: bool = False) -> dict[str, Any]:
-        return self._bindings[spec.op].call(spec, case, tensors, inplace)
+        return (self._adopted.get(spec.op) or self._bindings[spec.op].call)(spec, case, tensors, inplace)
+
+    def adopt(self, spec: Spec, kernel: Caller) -> None:
+        """From now on a user's kernel is the op, and is differentiated as the framework's own would be."""
+        self._adopted[spec.op] = kernel
+
+    def host_user_kernels(self) -> None:
+        """Sets the framework up for kernels that are not its own."""
+        return
+
+    def compiles(self, kernel: Function) -> bool:
+        """Whether a user's kernel is compiled anew for other shapes."""
+        return False
+
+    def is_tensor(self, value: Any) -> bool:
+        raise NotImplementedError
+
+    def arithmetic_conventions(self, case: Case) -> tuple[str, ...]:
+        """Those that hold for any code on the framework's tensors."""
+        return ()
 
     def builder(self, spec: Spec, case: Case) -> Build:
         return lambda tensors: self.call(spec, case, tensors, case.inplace)
@@ -130,6 +151,10 @@ class TapeBackend(FrameworkBackend):
     @abstractmethod
     def watch(self, tensor: Any) -> None:
         """Makes a tensor a leaf whose gradient can be asked for."""
+
+    @abstractmethod
+    def is_recorded(self, output: Any) -> bool:
+        """Whether the graph leads to a result."""
 
     @abstractmethod
     def differentiate(self, outputs: Sequence[Any], seeds: Sequence[Any], leaves: Sequence[Any], record: bool) -> Any:
@@ -158,8 +183,10 @@ class TapeBackend(FrameworkBackend):
         for leaf in leaves.values():
             self.watch(leaf)
         # A leaf may not be overwritten, so an op that exists only in place works on a copy.
-        inplace = self._bindings[spec.op].function is None
+        inplace = spec.op not in self._adopted and self._bindings[spec.op].function is None
         copies = {key: tensor.clone() for key, tensor in tensors.items() if inplace and key == spec.inplace}
         outputs = self.call(spec, case, {**tensors, **copies}, inplace)
+        if spec.op in self._adopted and not case.wrt and not any(self.is_recorded(outputs[key]) for key in upstream):
+            raise NotImplementedError("autograd has no record of the result, and there is no backward kernel")
         found = self.differentiate([outputs[key] for key in upstream], [*upstream.values()], [*leaves.values()], record)
         return outputs, dict(zip(leaves, found, strict=True))

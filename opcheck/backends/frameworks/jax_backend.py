@@ -17,7 +17,7 @@ from opcheck.backends.frameworks.framework import FrameworkBackend, Function, Op
 from opcheck.backends.frameworks.jax_inference import EVAL_SHAPE, eval_shape_claim
 from opcheck.backends.outcome import Claim
 from opcheck.cases.case import Case
-from opcheck.cases.support import FLUSH_SUBNORMALS
+from opcheck.declaration import FLUSH_SUBNORMALS
 from opcheck.errors import UsageError
 from opcheck.results import BackendInfo
 from opcheck.spec.model import Spec
@@ -95,6 +95,8 @@ class JaxBackend(FrameworkBackend):
     def _run(self, backward: Function, spec: Spec, case: Case, tensors: Tensors, *more: Any) -> Any:
         leaves = {key: tensors[key] for key in case.wanted_gradients}
         others = {key: value for key, value in tensors.items() if key not in leaves and key not in case.scalars}
+        if spec.op in self._adopted:  # which need not be traceable by `jit`
+            return backward(leaves, others, *more)
         constants = repr((spec.op, case.check, case.attrs, [(key, tensors[key]) for key in case.scalars], [*tensors]))
         if len(self._compiled) > _MOST_COMPILED:
             self._compiled.clear()
@@ -104,6 +106,9 @@ class JaxBackend(FrameworkBackend):
 
     def tensor(self, array: Array) -> Any:
         return jax.device_put(array, self._device)
+
+    def is_tensor(self, value: Any) -> bool:
+        return isinstance(value, jax.Array)
 
     def overlap(self, one: Any, other: Any) -> bool:
         return False  # its arrays cannot be changed, so sharing is harmless
@@ -118,6 +123,9 @@ class JaxBackend(FrameworkBackend):
         return "CUDA_ERROR" in str(error)
 
     def conventions(self, spec: Spec, case: Case) -> tuple[str, ...]:
+        return self.arithmetic_conventions(case)
+
+    def arithmetic_conventions(self, case: Case) -> tuple[str, ...]:
         has_floats = any(dtype_name(array) in dtypes.INEXACT for array in case.inputs.values())
         return (FLUSH_SUBNORMALS,) if has_floats else ()
 

@@ -16,7 +16,8 @@ from opcheck.backends.outcome import Claim
 from opcheck.cases.case import Case
 from opcheck.cases.layouts import LAYOUTS, View
 from opcheck.cases.sequences import Offsets
-from opcheck.cases.support import FLUSH_SUBNORMALS, Form, Support
+from opcheck.cases.support import Form, Support
+from opcheck.declaration import FLUSH_SUBNORMALS
 from opcheck.errors import UsageError
 from opcheck.results import BackendInfo
 from opcheck.spec.model import Spec
@@ -84,11 +85,17 @@ class PaddleBackend(TapeBackend):
     def lod(self, tensor: Any) -> Offsets:
         return tuple(map(tuple, tensor.get_tensor().lod()))
 
+    def is_tensor(self, value: Any) -> bool:
+        return bool(paddle.is_tensor(value))
+
+    def is_recorded(self, output: Any) -> bool:
+        return not output.stop_gradient
+
     def watch(self, tensor: Any) -> None:
         tensor.stop_gradient = False
 
     def differentiate(self, outputs: Sequence[Any], seeds: Sequence[Any], leaves: Sequence[Any], record: bool) -> Any:
-        if not outputs or any(output.stop_gradient for output in outputs):
+        if not outputs or not all(map(self.is_recorded, outputs)):
             raise NotImplementedError("the op has no backward")
         return paddle.grad(outputs, leaves, seeds, create_graph=record, allow_unused=True)
 

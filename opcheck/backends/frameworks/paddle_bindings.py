@@ -75,6 +75,10 @@ def _fill(x: Any, value: complex = 0) -> Any:
     return x.fill_(value)
 
 
+def _rms_norm(x: Any, weight: Any = None, epsilon: float = 1e-6) -> Any:
+    return paddle.nn.functional.rms_norm(x, x.shape[-1:], weight, epsilon)
+
+
 def _fft_c2c(x: Any, axes: list[int], normalization: str, forward: bool) -> Any:
     return (paddle.fft.fftn if forward else paddle.fft.ifftn)(x, axes=axes, norm=normalization)
 
@@ -110,6 +114,7 @@ _DIFFERENCES: dict[str, dict[str, Any]] = {
     # Documented: only bool and int32 are widened.
     "sum": {"output_dtypes": {("out", name): name for name in ("int8", "int16", "uint8")}},
     "topk": {"function": lambda x, k=1, **attrs: paddle.topk(x, k, **attrs)},
+    "rms_norm": {"function": _rms_norm if hasattr(paddle.nn.functional, "rms_norm") else None, "lacks": ()},
     "fft_c2c": {"function": _fft_c2c},
     "fft_r2c": {"function": _fft_r2c},
     "fft_c2r": {"function": _fft_c2r},

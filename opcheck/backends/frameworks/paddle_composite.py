@@ -9,7 +9,8 @@ from opcheck.backends.frameworks.framework import OpBinding
 from opcheck.backends.frameworks.paddle_backend import PaddleBackend, paddle
 from opcheck.backends.frameworks.paddle_bindings import IS_VERSION_2
 from opcheck.cases.case import Case, gradient_name
-from opcheck.cases.support import FLUSH_SUBNORMALS, Support
+from opcheck.cases.support import Support
+from opcheck.declaration import FLUSH_SUBNORMALS
 from opcheck.spec.model import Spec
 
 

@@ -3,6 +3,7 @@
 import operator
 import os
 import re
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -54,10 +55,28 @@ class TorchBackend(TapeBackend):
         claim = torch_inference.meta_claim if source == torch_inference.META else torch_inference.fake_claim
         return claim(case, self.builder(spec, case))
 
+    def compiles(self, kernel: Function) -> bool:
+        return hasattr(kernel, "_torchdynamo_orig_callable")
+
+    def host_user_kernels(self) -> None:
+        if dynamo := sys.modules.get("torch._dynamo"):
+            # Past its limit it would quietly run the eager function, and a pass would say nothing of the compiled one.
+            for name in ("recompile_limit", "accumulated_recompile_limit", "cache_size_limit"):
+                if hasattr(dynamo.config, name):
+                    setattr(dynamo.config, name, 10**6)
+
+    def is_tensor(self, value: Any) -> bool:
+        return isinstance(value, torch.Tensor)
+
+    def is_recorded(self, output: Any) -> bool:
+        return bool(output.requires_grad)
+
     def watch(self, tensor: Any) -> None:
         tensor.requires_grad_()
 
     def differentiate(self, outputs: Sequence[Any], seeds: Sequence[Any], leaves: Sequence[Any], record: bool) -> Any:
+        if any(type(output.grad_fn).__name__ == "Error" for output in outputs):
+            raise NotImplementedError("the backward is marked once_differentiable")
         # What depends on no leaf is constant, and adds nothing.
         pairs = [(output, seed) for output, seed in zip(outputs, seeds, strict=True) if output.requires_grad]
         if not pairs:
@@ -155,6 +174,7 @@ _BINDINGS = {
     "matmul": OpBinding(_matmul),
     "sum": OpBinding(lambda x, axis=(), keepdim=False: torch.sum(x, axis, keepdim)),
     "softmax": OpBinding(lambda x, axis=-1: torch.softmax(x, axis)),
+    "rms_norm": OpBinding(lambda x, weight=None, epsilon=1e-6: torch.rms_norm(x, x.shape[-1:], weight, epsilon)),
     "gather": OpBinding(lambda x, index, axis=0: torch.index_select(x, axis, index)),
     "topk": OpBinding(lambda x, k=1, axis=-1, **flags: tuple(torch.topk(x, k, axis, **flags))),
     "fft_c2c": OpBinding(_fft_c2c),

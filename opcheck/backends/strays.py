@@ -1,0 +1,74 @@
+"""Names what a result owes to memory that is not the kernel's: a buffer's old content, or a guard zone."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from opcheck import dtypes
+from opcheck.arrays import Array, dtype_name, plain
+from opcheck.backends.call import KernelCall, Poisoning, Zone
+from opcheck.backends.outcome import Ending, Incident, Outcome
+from opcheck.backends.placement import HIGH, LOW, NAN
+from opcheck.cases.case import place
+
+_CONFIRMATIONS = 4  # so that a kernel that is wrong now and then is not taken for one that strays
+_DEPENDS_ON = {
+    "in": "what the buffer {} held before the call",
+    "past": "a read past the end of {}",
+    "before": "a read before the start of {}",
+}
+
+
+def unwritten(runs: Sequence[tuple[KernelCall, Outcome]]) -> Iterator[Incident]:
+    """An element that keeps every poison. One alone could be the right value."""
+    for name in runs[0][0].buffers:
+        if all(name in outcome.results for _, outcome in runs):
+            masks = [call.buffers[name].untouched(outcome.results[name]) for call, outcome in runs]
+            if (mask := np.all(np.broadcast_arrays(*masks), axis=0)).any():
+                others = int(mask.sum()) - 1
+                more = f", nor {others} other element{'s' * (others != 1)}" if others else ""
+                yield Incident("memory", name, f"{_first(name, mask)} was never written{more}")
+
+
+def differ_grossly(first: Outcome, repeats: Sequence[Outcome]) -> bool:
+    return any(_difference(first, repeat, roughly=True) for repeat in repeats)
+
+
+def stray_read(example: KernelCall, run: Callable[[Poisoning], Outcome]) -> Incident | None:
+    """Changes the poison of one zone at a time, and looks which one the result follows."""
+    base = run(Poisoning(HIGH))
+    if base.ending is not Ending.RETURNED:
+        return None
+    zones: list[Zone] = [("in", name) for name in example.buffers]
+    zones += [(where, name) for where in ("past", "before") for name in example.placed]
+    is_noisy = _difference(base, run(Poisoning(HIGH)), False) is not None
+    for zone in zones:
+        for other in (NAN, LOW):
+            for _ in range(_CONFIRMATIONS):
+                found = _difference(base, run(Poisoning(HIGH, {zone: other})), is_noisy)
+                if not found or _difference(base, run(Poisoning(HIGH)), is_noisy):
+                    break
+            else:
+                cause = _DEPENDS_ON[zone[0]].format(zone[1])
+                return Incident("memory", f"read {' '.join(zone)}", f"{found} depends on {cause}")
+    return None
+
+
+def _difference(one: Outcome, other: Outcome, roughly: bool) -> str | None:
+    """The first element that differs. `roughly` passes over what the order of atomic sums explains."""
+    for name, array in one.results.items():
+        second = other.results.get(name)
+        if second is None or second.shape != array.shape:
+            continue
+        differs = (array != second) & ((array == array) | (second == second))
+        if roughly and differs.any() and dtype_name(array) in dtypes.INEXACT:
+            a, b = (plain(each).astype(np.complex128) for each in (array, second))
+            typical = np.median(abs(a[np.isfinite(a)])) if np.isfinite(a).any() else 0
+            differs &= ~np.isfinite(a - b) | (abs(a - b) > (np.maximum(abs(a), abs(b)) + typical) / 8)
+        if differs.any():
+            return _first(name, differs)
+    return None
+
+
+def _first(name: str, mask: Array) -> str:
+    return place(name, tuple(map(int, np.unravel_index(np.argmax(mask), np.shape(mask)))))

@@ -1,0 +1,43 @@
+"""Finds a reference that is given float64 and works in less, from how its outputs follow small changes."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from opcheck.arrays import Array
+from opcheck.specless.reference import widened
+
+Run = Callable[[Mapping[str, Array]], list[Array]]
+# Relative steps that 16 bits resolve, that float32 resolves well and barely, and that only float64 does.
+_COARSE, _MIDDLE, _FINE, _FINEST = 2.0**-5, 2.0**-15, 2.0**-22, 2.0**-32
+
+
+def inner_precision(run: Run, inputs: Mapping[str, Array]) -> str | None:
+    """None if float64 is kept. float16 also stands for bfloat16."""
+    # All one way, so that sums move too; uneven, or an op that ignores its input's scale would not.
+    directions = {
+        key: array * (1 + np.cos(np.arange(array.size) * 2.4).reshape(array.shape)) / 2
+        for key, array in inputs.items()
+        if array.dtype.kind in "fc"
+    }
+
+    def slope(step: float) -> Array:
+        ahead, behind = (
+            np.concatenate(
+                [widened(one).ravel() for one in run({**inputs, **moved}) if one.dtype.kind not in "biu"] or [[]]
+            )
+            for moved in ({key: inputs[key] + way * one for key, one in directions.items()} for way in (step, -step))
+        )
+        return np.asarray((ahead - behind) / (2 * step))
+
+    coarse = slope(_COARSE)
+    moves = np.isfinite(coarse) & (coarse != 0)
+    if not moves.size or moves.mean() < 0.25:
+        return None  # a step function, whose precision nothing shows
+
+    def agree(one: Array, other: Array, share: float) -> bool:
+        return bool(np.median((abs(one - other) < share * abs(other))[moves]))
+
+    if agree(slope(_FINE), slope(_FINEST), 1e-3):
+        return None
+    return "float32" if agree(slope(_MIDDLE), slope(2 * _MIDDLE), 0.1) else "float16"
