@@ -35,7 +35,7 @@ def kernel(function: Any = None, /, **keys: Any) -> Callable[[F], F]:
         inner, earlier = undescribed(described)
         return cast(F, DescribedKernel(inner, earlier | checked))
 
-    return describe(function) if callable(function) else describe  # type: ignore[no-any-return]
+    return describe(function) if callable(function) else describe
 
 
 def undescribed(member: Any) -> tuple[Any, dict[str, Any]]:

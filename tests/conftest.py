@@ -86,15 +86,16 @@ def write(tmp_path):
 
 
 def check_backend(backend, op, check="forward", dtype="float32", specs=(), **settings):
-    """One result, without the cost of starting the command."""
+    """One result, or one for each of a tuple of dtypes, without the cost of starting the command."""
     settings = Settings(**settings)
     kernel = Kernel(BackendChoice(str(backend)), settings.timeout)
     try:
-        result = run_unit(Unit(Catalogue(specs).get(op), check, dtype), kernel, settings)
+        spec, several = Catalogue(specs).get(op), isinstance(dtype, tuple)
+        results = [run_unit(Unit(spec, check, one), kernel, settings) for one in (dtype if several else [dtype])]
     finally:
         kernel.close()
-    assert result.error is None, result.error
-    return result
+    assert [result.error for result in results if result.error] == []
+    return results if several else results[0]
 
 
 @pytest.fixture

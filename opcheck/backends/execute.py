@@ -39,9 +39,13 @@ def execute(backend: Backend, spec: Spec, support: Support, case: Case, timeout:
         runs.append((call, repeat))
     if not (support.guards and outcome.repeat):
         return outcome
-    spoiling = list(strays.unwritten(runs))
+
+    def again(poisoning: Poisoning) -> Outcome:
+        return KernelCall(backend, spec, support, case, poisoning).run(timeout)
+
+    spoiling = list(strays.unwritten(runs, again))
     if not spoiling and strays.differ_grossly(outcome, [repeat for _, repeat in runs[1:]]):
-        read = strays.stray_read(first, lambda how: KernelCall(backend, spec, support, case, how).run(timeout))
+        read = strays.stray_read(first, again)
         spoiling += [read] if read else []
     # The values are then the poison's, and would only tell the same fault again.
     return Outcome(Ending.MALFORMED, incidents=outcome.incidents + spoiling) if spoiling else outcome

@@ -14,7 +14,7 @@ from opcheck.cases.layouts import View, lay_out
 from opcheck.spec.shape_functions import Shape
 
 # NaN shows in arithmetic but hides behind fmax and comparisons, where a very large or very negative number shows.
-NAN, HIGH, LOW = POISONS = range(3)
+NAN, HIGH, LOW, ZERO = range(4)
 _GUARD = 1024  # elements: a block's worth, which also keeps the tensor aligned
 _LONGEST_GUARD = 64 * _GUARD
 
@@ -22,6 +22,8 @@ _LONGEST_GUARD = 64 * _GUARD
 @cache
 def poison(dtype: str, kind: int, is_buffer: bool) -> Array:
     """A buffer's differs from an input's, or an overrun that copies one guard zone to another would not show."""
+    if kind == ZERO:
+        return cast(0, dtype)
     if dtype == "bool":
         return np.asarray((kind == HIGH) != is_buffer)
     if dtype in dtypes.INTEGERS:

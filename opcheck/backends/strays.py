@@ -8,8 +8,10 @@ from opcheck import dtypes
 from opcheck.arrays import Array, dtype_name, plain
 from opcheck.backends.call import KernelCall, Poisoning, Zone
 from opcheck.backends.outcome import Ending, Incident, Outcome
-from opcheck.backends.placement import HIGH, LOW, NAN
+from opcheck.backends.placement import HIGH, LOW, NAN, ZERO
 from opcheck.cases.case import place
+
+Run = Callable[[Poisoning], Outcome]
 
 _CONFIRMATIONS = 4  # so that a kernel that is wrong now and then is not taken for one that strays
 _DEPENDS_ON = {
@@ -19,22 +21,33 @@ _DEPENDS_ON = {
 }
 
 
-def unwritten(runs: Sequence[tuple[KernelCall, Outcome]]) -> Iterator[Incident]:
+def unwritten(runs: Sequence[tuple[KernelCall, Outcome]], run: Run) -> Iterator[Incident]:
     """An element that keeps every poison. One alone could be the right value."""
     for name in runs[0][0].buffers:
-        if all(name in outcome.results for _, outcome in runs):
-            masks = [call.buffers[name].untouched(outcome.results[name]) for call, outcome in runs]
-            if (mask := np.all(np.broadcast_arrays(*masks), axis=0)).any():
-                others = int(mask.sum()) - 1
-                more = f", nor {others} other element{'s' * (others != 1)}" if others else ""
-                yield Incident("memory", name, f"{_first(name, mask)} was never written{more}")
+        if not all(name in outcome.results for _, outcome in runs):
+            continue
+        masks = [call.buffers[name].untouched(outcome.results[name]) for call, outcome in runs]
+        if not (mask := np.all(np.broadcast_arrays(*masks), axis=0)).any():
+            continue
+        # Poison also swallows what is added to it.
+        from_zero = run(Poisoning(HIGH, {("in", name): ZERO})).results.get(name, np.zeros(()))
+        if (added := mask & (from_zero != 0)).any():
+            yield _dependence(_first(name, added), ("in", name))
+        else:
+            others = int(mask.sum()) - 1
+            more = f", nor {others} other element{'s' * (others != 1)}" if others else ""
+            yield Incident("memory", name, f"{_first(name, mask)} was never written{more}")
+
+
+def _dependence(element: str, zone: Zone) -> Incident:
+    return Incident("memory", f"read {' '.join(zone)}", f"{element} depends on {_DEPENDS_ON[zone[0]].format(zone[1])}")
 
 
 def differ_grossly(first: Outcome, repeats: Sequence[Outcome]) -> bool:
     return any(_difference(first, repeat, roughly=True) for repeat in repeats)
 
 
-def stray_read(example: KernelCall, run: Callable[[Poisoning], Outcome]) -> Incident | None:
+def stray_read(example: KernelCall, run: Run) -> Incident | None:
     """Changes the poison of one zone at a time, and looks which one the result follows."""
     base = run(Poisoning(HIGH))
     if base.ending is not Ending.RETURNED:
@@ -49,8 +62,7 @@ def stray_read(example: KernelCall, run: Callable[[Poisoning], Outcome]) -> Inci
                 if not found or _difference(base, run(Poisoning(HIGH)), is_noisy):
                     break
             else:
-                cause = _DEPENDS_ON[zone[0]].format(zone[1])
-                return Incident("memory", f"read {' '.join(zone)}", f"{found} depends on {cause}")
+                return _dependence(str(found), zone)
     return None
 
 

@@ -106,12 +106,13 @@ class Budget:
         return int(max(largest // max(self._size.size, 1), longest))
 
     def _growth(self) -> float:
-        """Roundings of a sum cancel like a random walk, unless the terms are so alike that they round alike."""
         length = self._length()
-        alike = length > 4 and all(map(is_monotonous, self._evaluation.data().values()))
         # In a declared narrow accumulator a long sum outgrows its terms, and then rounds them all one way.
-        stalls = self._evaluation.limits.accumulator and length * self._accumulator.eps > 2**-4
-        return length / 2 if alike or stalls else math.sqrt(length)
+        if self._evaluation.limits.accumulator and length * self._accumulator.eps > 2**-4:
+            return growth(length, 1)
+        shares = [likeness(values) for values in self._evaluation.data().values()] if length > 4 else [0]
+        # A plain sum's terms are products of its inputs. A formula may sum a function of any one of them.
+        return growth(length, math.floor(min(shares)) if self._accuracy.model == "sum" else max(shares))
 
     def _sum(self) -> Any:
         self.terms = terms = sum_of_sizes(self._evaluation, self._key)
@@ -174,9 +175,15 @@ def sum_of_sizes(evaluation: Evaluation, key: str) -> Any:
     return abs(evaluation.run(evaluation.inputs | sizes)[key])
 
 
-def is_monotonous(values: Array) -> bool:
-    """Few distinct values, or all of about one size and sign."""
+def growth(length: int, likeness: float) -> float:
+    """Roundings of a sum cancel like a random walk, but for those of terms so alike that they round alike."""
+    return max(math.sqrt(length), likeness * length / 2 if length > 4 else 0)
+
+
+def likeness(values: Array) -> float:
+    """1 for few distinct values, or all of about one size and sign. Else the root of the chance that two are equal."""
     sample = values.ravel()[:: max(values.size // 256, 1)]
-    if not sample.size or len(np.unique(sample)) <= min(8, sample.size // 4):
-        return True
-    return bool(abs(sample - sample[0]).max() <= abs(sample[0]) / 4)
+    counts = np.unique(sample, return_counts=True)[1]
+    if len(counts) <= min(8, sample.size // 4) or abs(sample - sample[0]).max() <= abs(sample[0]) / 4:
+        return 1
+    return math.sqrt((counts * (counts - 1)).sum()) / sample.size

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from opcheck.backends.frameworks.callables import plain_function
-from opcheck.backends.functions import SUFFIXES
 from opcheck.backends.kernel_file import KernelFile
 from opcheck.declaration import undescribed
 from opcheck.errors import UsageError
@@ -50,7 +49,6 @@ def _function_call(function: Any, example: Example, buffers: list[str], given: M
 
 
 def _chosen(path: Path, names: list[str], example: Example) -> str:
-    names = [name for name in names if not any(name == other + end for other in names for end in SUFFIXES[1:])]
     preferred = ["ModelNew", example.name, *_USUAL_NAMES] if example.is_module else [example.name, *_USUAL_NAMES]
     if name := next((name for name in preferred if name in names), names[0] if len(names) == 1 else None):
         return name

@@ -10,7 +10,7 @@ import numpy as np
 from opcheck import dtypes
 from opcheck.arrays import Array, cast, float_format
 from opcheck.errors import OutsideDomainError
-from opcheck.oracle.budgets import allowance, finite_size, is_monotonous, ulp
+from opcheck.oracle.budgets import allowance, finite_size, growth, likeness, ulp
 from opcheck.oracle.evaluation import Evaluation
 from opcheck.oracle.expected import Expected
 from opcheck.specless.reference import Arrays, widened
@@ -54,10 +54,9 @@ class Measurement:
             left_open = self._unknown[key] | (shift != 0) | (own != 0)
             return Expected(dtype, cast(value, dtype), open=np.asarray(left_open), closer=closer)
         form, size = float_format(dtype), finite_size(value)
-        is_alike = self._length > 4 and any(is_monotonous(self._wide[name]) for name in self._floats)
-        growth = self._length / 2 if is_alike else math.sqrt(self._length)
+        roundings = growth(self._length, max((likeness(self._wide[name]) for name in self._floats), default=0))
         budget = allowance(form) * (ulp(size, form) + shift + self._eps * floor) + _OWN_ERROR_FACTOR * own
-        budget = budget + growth * self._evaluation.accumulator(form).eps * np.maximum(size, shift / self._eps)
+        budget = budget + roundings * self._evaluation.accumulator(form).eps * np.maximum(size, shift / self._eps)
         budget = budget + (form.smallest_subnormal if dtype == "float16" else form.smallest_normal)
         # Whether an infinity or a NaN is due, or the reference's own overflow, only a spec could say.
         left_open = np.where(np.isfinite(value), ~np.isfinite(budget), ~self._spreads_nan(value)) | self._unknown[key]

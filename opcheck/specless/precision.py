@@ -21,14 +21,12 @@ def inner_precision(run: Run, inputs: Mapping[str, Array]) -> str | None:
         if array.dtype.kind in "fc"
     }
 
+    def outputs_at(step: float) -> Array:
+        results = run({**inputs, **{key: inputs[key] + step * way for key, way in directions.items()}})
+        return np.concatenate([np.zeros(0), *(widened(one).ravel() for one in results if one.dtype.kind not in "biu")])
+
     def slope(step: float) -> Array:
-        ahead, behind = (
-            np.concatenate(
-                [widened(one).ravel() for one in run({**inputs, **moved}) if one.dtype.kind not in "biu"] or [[]]
-            )
-            for moved in ({key: inputs[key] + way * one for key, one in directions.items()} for way in (step, -step))
-        )
-        return np.asarray((ahead - behind) / (2 * step))
+        return np.asarray((outputs_at(step) - outputs_at(-step)) / (2 * step))
 
     coarse = slope(_COARSE)
     moves = np.isfinite(coarse) & (coarse != 0)

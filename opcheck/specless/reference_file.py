@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from opcheck.backends.functions import SUFFIXES
 from opcheck.backends.kernel_file import read_members
 from opcheck.errors import UsageError, unknown
 from opcheck.source_files import where_raised
@@ -30,6 +31,7 @@ def candidates_in(members: Mapping[str, Any]) -> list[str]:
         name
         for name, member in members.items()
         if name in members.get("__all__", members) and not name.startswith("_") and name not in (*INPUT_NAMES, _INIT)
+        if not any(name.endswith(end) and name.removesuffix(end) in members for end in SUFFIXES[1:])
         if is_module(member) or (callable(member) and not isinstance(member, type))
     ]
 

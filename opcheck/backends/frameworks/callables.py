@@ -31,7 +31,8 @@ def _schema(member: Any) -> Any:
     if not type(member).__module__.startswith("torch."):
         return None
     overloads = (member, getattr(member, "_opoverload", None), getattr(member, "default", None))
-    return next((one._schema for one in overloads if hasattr(getattr(one, "_schema", None), "arguments")), None)
+    schemas = (getattr(one, "_schema", None) for one in overloads)
+    return next((schema for schema in schemas if hasattr(schema, "arguments")), None)
 
 
 def _from_schema(argument: Any) -> inspect.Parameter:

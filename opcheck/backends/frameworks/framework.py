@@ -186,7 +186,7 @@ class TapeBackend(FrameworkBackend):
         inplace = spec.op not in self._adopted and self._bindings[spec.op].function is None
         copies = {key: tensor.clone() for key, tensor in tensors.items() if inplace and key == spec.inplace}
         outputs = self.call(spec, case, {**tensors, **copies}, inplace)
-        if spec.op in self._adopted and not case.wrt and not any(self.is_recorded(outputs[key]) for key in upstream):
+        if spec.op in self._adopted and not any(self.is_recorded(outputs[key]) for key in upstream):
             raise NotImplementedError("autograd has no record of the result, and there is no backward kernel")
         found = self.differentiate([outputs[key] for key in upstream], [*upstream.values()], [*leaves.values()], record)
         return outputs, dict(zip(leaves, found, strict=True))
