@@ -2,11 +2,17 @@
 
 import pytest
 
-MANY_SEEDS = [pytest.param(seed, marks=pytest.mark.long) for seed in range(1, 20)]
-
 
 @pytest.mark.parametrize("command", ["run", "gradcheck"])
-@pytest.mark.parametrize("seed", [0, *MANY_SEEDS])
+def test_a_sample_of_every_ops_cases_passes(cli, command):
+    run = cli(command, "--all", "--dtype", "float32,complex128,int64,bool", "--cases", 12, "--strict", "--json", "-")
+    assert run.code == 0, run.err
+    assert {result["status"] for result in run.results} == {"pass"}
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("command", ["run", "gradcheck"])
+@pytest.mark.parametrize("seed", range(20))
 def test_the_whole_catalogue_passes(cli, command, seed):
     run = cli(command, "--all", "--seed", seed, "--strict", "--json", "-")
     assert run.code == 0, run.err

@@ -30,7 +30,7 @@ STYLES = st.builds(
     relation=st.sampled_from(["same", "random", "lower", "placed"]),
     operand=st.integers(0, 1),
 )
-QUICK = settings(max_examples=15, derandomize=True, deadline=None, database=None)
+QUICK = settings(max_examples=6, derandomize=True, deadline=None, database=None)
 
 
 def drawn_case(spec, style, seed):

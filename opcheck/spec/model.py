@@ -126,6 +126,7 @@ class Spec:
     unspecified: tuple[Expression, ...] = ()
     may_refuse: Expression | None = None
     verify: Function | None = None
+    precise: Function | None = None  # of one element, in mpmath: the last word where the reference is in doubt
     inplace: str | None = None  # the input that the in-place form overwrites
     view: str | None = None  # the input whose memory the output may share
     lod: str | None = None

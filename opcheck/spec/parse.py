@@ -23,7 +23,7 @@ _NEEDED_BY_A_REFERENCE = ("dtypes", "shape")
 OPTIONAL_KEYS = (
     *("dtypes", "shape", "reference", "format", "doc", "optional", "intermediate", "inplace", "view", "lod"),
     *("elementwise", "inputs", "draw", "let", "requires", "unspecified", "may_refuse", "out_dtype"),
-    *("framework_dtypes", "conventions", "accuracy", "unjudged", "verify"),
+    *("framework_dtypes", "conventions", "accuracy", "unjudged", "verify", "precise"),
     *("backward", "kinks", "singular", "gradient_floor"),
     *("aliases", "registry_name", "legacy_names", "extra", "versions", "kernels"),
 )
@@ -93,6 +93,7 @@ class _Parser:
             unspecified=tuple(map(self._of_shapes, self._items("unspecified"))),
             may_refuse=self._of_shapes(keys["may_refuse"]) if "may_refuse" in keys else None,
             verify=find_function(keys["verify"]) if "verify" in keys else None,
+            precise=find_function(keys["precise"]) if "precise" in keys else None,
             inplace=self._shared_input("inplace"),
             view=self._shared_input("view"),
             lod=keys["lod"].word("input", self.input_names) if "lod" in keys else None,

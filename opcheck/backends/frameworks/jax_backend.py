@@ -1,6 +1,5 @@
 """JAX. Forward calls are made as users make them; a gradient is compiled whole, once for each shape."""
 
-import operator
 import re
 from collections.abc import Callable
 from functools import cached_property
@@ -13,7 +12,8 @@ import numpy as np
 from opcheck import dtypes
 from opcheck.arrays import Array, dtype_name
 from opcheck.backends.base import Tensors
-from opcheck.backends.frameworks.framework import FrameworkBackend, Function, OpBinding, promotion_table
+from opcheck.backends.frameworks import bindings
+from opcheck.backends.frameworks.framework import FrameworkBackend, Function, OpBinding
 from opcheck.backends.frameworks.jax_inference import EVAL_SHAPE, eval_shape_claim
 from opcheck.backends.outcome import Claim
 from opcheck.cases.case import Case
@@ -36,6 +36,7 @@ class JaxBackend(FrameworkBackend):
 
     def __init__(self, device: str) -> None:
         super().__init__()
+        bindings.listed("jax")  # before any fork
         commit = getattr(jax.version, "_git_hash", None)
         self.info = BackendInfo("jax", jax.__version__, device, jax.__path__[0], commit)
         self._compiled: dict[str, Function] = {}
@@ -54,8 +55,8 @@ class JaxBackend(FrameworkBackend):
         return device
 
     def bind(self, spec: Spec) -> OpBinding:
-        if spec.op in _BINDINGS:
-            return _BINDINGS[spec.op]
+        if binding := bindings.listed("jax").get(spec.op):
+            return binding
         # A function of the same name is trusted only where there are no attributes to name differently.
         function = None if spec.named_arguments else getattr(jnp, spec.op, None)
         return OpBinding(function if callable(function) else None)
@@ -133,73 +134,3 @@ class JaxBackend(FrameworkBackend):
 def _pulled(pull: Callable[[Any], Any], seeds: Any) -> Any:
     """JAX's complex gradients are the conjugates of those that the other frameworks give."""
     return jax.tree.map(jnp.conj, pull(jax.tree.map(jnp.conj, seeds)))
-
-
-def _promote(one: str, other: str) -> str:
-    """JAX's own statement of its rule, which its kernels must keep."""
-    return str(jnp.result_type(one, 0.5 if other == "float" else other))
-
-
-def _arithmetic(function: Function, with_scalar: Function, takes_complex: bool = True) -> OpBinding:
-    table = promotion_table(_promote, true_division=function is jnp.divide)
-    if function is jnp.divide:
-        # Integers of up to 32 bits are divided in float32.
-        table |= {(name, other): "float32" for name in dtypes.INTEGERS if "64" not in name for other in (name, "int")}
-    promotions = {pair: to for pair, to in table.items() if takes_complex or "complex" not in to}
-    return OpBinding(function, with_scalar=with_scalar, scalar_operands=("x", "y"), promotions=promotions)
-
-
-def _matmul(x: Any, y: Any, transpose_x: bool = False, transpose_y: bool = False) -> Any:
-    return jnp.matmul(x.mT if transpose_x and x.ndim > 1 else x, y.mT if transpose_y and y.ndim > 1 else y)
-
-
-_OPPOSITE = {"backward": "forward", "ortho": "ortho", "forward": "backward"}
-
-
-def _fft_c2c(x: Any, axes: list[int], normalization: str, forward: bool) -> Any:
-    return (jnp.fft.fftn if forward else jnp.fft.ifftn)(x, axes=axes, norm=normalization)
-
-
-def _fft_r2c(x: Any, axes: list[int], normalization: str, forward: bool, onesided: bool) -> Any:
-    if not onesided:
-        return _fft_c2c(x, axes, normalization, forward)
-    if forward:
-        return jnp.fft.rfftn(x, axes=axes, norm=normalization)
-    return jnp.fft.rfftn(x, axes=axes, norm=_OPPOSITE[normalization]).conj()
-
-
-def _fft_c2r(x: Any, axes: list[int], normalization: str, forward: bool, last_dim_size: int = 0) -> Any:
-    lengths = [*(x.shape[axis] for axis in axes[:-1]), last_dim_size] if last_dim_size else None
-    if forward:
-        return jnp.fft.irfftn(x.conj(), lengths, axes, _OPPOSITE[normalization])
-    return jnp.fft.irfftn(x, lengths, axes, normalization)
-
-
-_BINDINGS = {
-    "minimum": OpBinding(jnp.minimum),
-    "maximum": OpBinding(jnp.maximum),
-    "add": _arithmetic(jnp.add, operator.add),
-    "subtract": _arithmetic(jnp.subtract, operator.sub),
-    "multiply": _arithmetic(jnp.multiply, operator.mul),
-    "divide": _arithmetic(jnp.divide, operator.truediv),
-    "floor_divide": _arithmetic(jnp.floor_divide, operator.floordiv, takes_complex=False),
-    "remainder": _arithmetic(jnp.remainder, operator.mod, takes_complex=False),
-    "pow": _arithmetic(jnp.power, operator.pow),
-    "fill": OpBinding(lambda x, value=0: jnp.full_like(x, value)),
-    "fill_diagonal": OpBinding(lambda x, value=0: jnp.fill_diagonal(x, value, inplace=False), lacks=("offset", "wrap")),
-    "matmul": OpBinding(_matmul),
-    "sum": OpBinding(
-        lambda x, axis=(), keepdim=False: jnp.sum(x, tuple(axis) or None, keepdims=keepdim),
-        output_dtypes={("out", name): "uint64" for name in dtypes.UNSIGNED},
-    ),
-    "softmax": OpBinding(jax.nn.softmax),
-    "gather": OpBinding(lambda x, index, axis=0: jnp.take(x, index, axis)),
-    "topk": OpBinding(
-        lambda x, k=1, **attrs: tuple(jax.lax.top_k(x, k, **attrs)),
-        lacks=("largest", "sorted"),
-        output_dtypes={("indices", name): "int32" for name in dtypes.ALL},
-    ),
-    "fft_c2c": OpBinding(_fft_c2c),
-    "fft_r2c": OpBinding(_fft_r2c),
-    "fft_c2r": OpBinding(_fft_c2r),
-}

@@ -11,6 +11,7 @@ from onnx import helper
 
 from opcheck import dtypes
 from opcheck.arrays import Array
+from opcheck.backends.frameworks import bindings
 from opcheck.backends.frameworks.framework import FrameworkBackend, OpBinding
 from opcheck.backends.frameworks.onnx_inference import ONNX_INFERENCE, Described, inferred
 from opcheck.backends.outcome import Claim
@@ -55,7 +56,7 @@ class OnnxRuntimeBackend(FrameworkBackend):
     def bind(self, spec: Spec) -> OpBinding:
         node = self._node
         binary = {"minimum": "Min", "maximum": "Max", "add": "Add", "subtract": "Sub", "multiply": "Mul", "pow": "Pow"}
-        bindings = {name: OpBinding(partial(node, op_type)) for name, op_type in binary.items()} | {
+        own = {name: OpBinding(partial(node, op_type)) for name, op_type in binary.items()} | {
             "divide": OpBinding(partial(node, "Div"), variants=dict.fromkeys(dtypes.INTEGERS, "truncating-divide")),
             "remainder": OpBinding(
                 lambda x, y: node("Mod", x, y, fmod=int(x.dtype.kind == "f")),
@@ -77,13 +78,15 @@ class OnnxRuntimeBackend(FrameworkBackend):
             "fft_r2c": OpBinding(self._fft),
             "fft_c2r": OpBinding(self._fft_c2r),
         }
-        return bindings.get(spec.op, OpBinding())
+        for module in bindings.modules_of("onnx"):
+            own |= module.bindings(node)
+        return own.get(spec.op, OpBinding())
 
     def infer(self, spec: Spec, case: Case, source: str) -> Claim:
         inputs = {key: Described(array.dtype, case.declared[key]) for key, array in case.inputs.items()}
         return Claim(source, {key: value.shape for key, value in self.builder(spec, case)(inputs).items()})
 
-    def _node(self, op_type: str, *inputs: Any, outputs: int = 1, **attrs: int) -> Any:
+    def _node(self, op_type: str, *inputs: Any, outputs: int = 1, **attrs: Any) -> Any:
         feed = {f"in{place}": array for place, array in enumerate(inputs) if array is not None}
         if any(array.dtype.kind == "c" for array in feed.values()):
             raise NotImplementedError("ONNX Runtime has no complex tensors")

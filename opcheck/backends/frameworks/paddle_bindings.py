@@ -10,6 +10,7 @@ import numpy.random  # noqa: F401  Paddle 2.6.2 crashes if this is imported afte
 import paddle
 
 from opcheck import dtypes
+from opcheck.backends.frameworks import bindings
 from opcheck.backends.frameworks.framework import Function, OpBinding, promotion_table
 from opcheck.cases.support import common_dtype
 from opcheck.spec.model import Spec
@@ -33,6 +34,8 @@ def legacy_name(spec: Spec) -> str | None:
 
 
 def bind(spec: Spec) -> OpBinding:
+    if binding := bindings.listed("paddle").get(spec.op):
+        return binding
     differences = dict(_DIFFERENCES.get(spec.op, {}))
     legacy = getattr(paddle._legacy_C_ops, legacy_name(spec) or "", None)
     if legacy and spec.extra and spec.elementwise:
