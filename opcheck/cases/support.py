@@ -62,6 +62,7 @@ class Support:
     guards: bool = False  # tensors are placed between poisoned zones
     buffers: tuple[str, ...] = ()  # the outputs and gradients that the kernel is handed memory for
     limits: Limits = field(default_factory=Limits)
+    budget_multiple: float = 1.0  # of every error budget, where the project's config overrides it
 
     def within(self, limits: Limits) -> "Support":
         return replace(

@@ -1,7 +1,7 @@
 """Each element against its own budget."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,16 @@ from opcheck.checks.verdict import Fault
 from opcheck.oracle.expected import Expected
 
 Index = tuple[int, ...]
+
+
+def widened(expected: Expected, multiple: float) -> Expected:
+    """With a multiple of its budget. What must be exact stays so."""
+    if multiple == 1 or expected.budget is None:
+        return expected
+    closer = expected.closer
+    return replace(
+        expected, budget=expected.budget * multiple, closer=(lambda: widened(closer(), multiple)) if closer else None
+    )
 
 
 def excess(got: Array, expected: Expected) -> Array | None:

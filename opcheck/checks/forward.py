@@ -11,7 +11,7 @@ from opcheck.backends.outcome import Ending, Outcome
 from opcheck.cases.case import Case, place
 from opcheck.cases.edits import without_elements
 from opcheck.cases.support import Support
-from opcheck.checks.compare import Mismatch, closest, excess, judged_elements, passing_share
+from opcheck.checks.compare import Mismatch, closest, excess, judged_elements, passing_share, widened
 from opcheck.checks.conduct import early_verdict, form_faults, incident_faults, is_comparable, with_repeat
 from opcheck.checks.verdict import Fault, Verdict
 from opcheck.oracle.evaluation import Evaluation, Reference
@@ -98,14 +98,15 @@ class ForwardCheck:
             if not is_comparable(got, expected.dtype):
                 return
             got = cast(got, expected.dtype) if expected.dtype in dtypes.INEXACT else got
-        expected, ratios = closest(got, expected)
+        multiple = 1.0 if evaluation.spec.output(key).accuracy.is_exact else self._support.budget_multiple
+        expected, ratios = closest(got, widened(expected, multiple))
         verdict.elements += judged_elements(expected)
         if ratios is None:
             return
         if ratios.max(initial=0) > 1:
             for reading in other_readings(evaluation, self._conventions):
                 other = self._expectations(Evaluation(evaluation.reference, self._support, reading))[key]
-                alternative = excess(got, other)
+                alternative = excess(got, widened(other, multiple))
                 ratios = np.asarray(np.minimum(ratios, 0 if alternative is None else alternative))
         verdict.use_budget(passing_share(ratios, expected))
         mismatch = Mismatch(key, got, expected, ratios)

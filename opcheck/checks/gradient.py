@@ -9,7 +9,16 @@ from opcheck.arrays import Array, dtype_name, number_text, plain, summed_to
 from opcheck.backends.outcome import Ending, Outcome
 from opcheck.cases.case import Case, gradient_name
 from opcheck.cases.support import Support
-from opcheck.checks.compare import Index, Mismatch, closest, fail_ratio, judged_elements, measured_excess, passing_share
+from opcheck.checks.compare import (
+    Index,
+    Mismatch,
+    closest,
+    fail_ratio,
+    judged_elements,
+    measured_excess,
+    passing_share,
+    widened,
+)
 from opcheck.checks.conduct import early_verdict, form_faults, incident_faults, is_comparable, with_repeat
 from opcheck.checks.forward import ForwardCheck
 from opcheck.checks.verdict import Fault, Verdict
@@ -83,7 +92,8 @@ class GradientCheck:
         if got.shape != like.shape or not is_comparable(got, dtype_name(like)):
             return got
         found = self._expected(self._oracle, key, plain(got), None)
-        expected = found.expected
+        multiple = self._support.budget_multiple
+        expected = widened(found.expected, multiple)
         verdict.elements += judged_elements(expected)
         verdict.attempted += found.attempted
         verdict.unresolved += found.unresolved
@@ -96,7 +106,7 @@ class GradientCheck:
         if fault and not (self._is_explained and self._is_explained(fault)):
             suspects = np.where(ratios > 1, ratios, 0)
             for turn, oracle in enumerate(self._second_opinions()):
-                closer, _ = closest(got, self._expected(oracle, key, plain(got), suspects).expected)
+                closer, _ = closest(got, widened(self._expected(oracle, key, plain(got), suspects).expected, multiple))
                 again = np.where(suspects > 0, measured_excess(got, closer), ratios)
                 expected, ratios = (expected, np.asarray(np.minimum(ratios, again))) if turn else (closer, again)
                 if not (fault := fault_now()):
@@ -130,7 +140,7 @@ class GradientCheck:
         for tie in self._oracle.ties():
             shares = np.concatenate([gradients[key].ravel()[mask.ravel()] for key, mask in tie.members.items()])
             total = float(shares.sum(dtype=np.float64))
-            ratio = abs(total - tie.total) / tie.budget
+            ratio = abs(total - tie.total) / (tie.budget * self._support.budget_multiple)
             verdict.elements += 1
             if ratio <= 1:
                 continue
