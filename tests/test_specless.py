@@ -160,3 +160,9 @@ def test_a_wrong_gradient_of_a_parameter(against):
 )
 def test_mistakes_in_the_two_files(against, reference, candidate, words):
     assert against(reference, candidate).is_misuse(words)
+
+
+def test_the_small_gradients_of_a_mean_are_judged(against):
+    reference = "import torch\ndef loss(x): return (x * x).mean()\ninputs = [torch.randn(400, 500)]"
+    candidate = "def loss(x): return (x * x).mean() * 1.01 - (x * x).mean().detach() * 0.01"
+    assert against(reference, candidate, "--cases", 1, "--no-shrink", command="gradcheck").code == 1

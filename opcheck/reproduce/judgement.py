@@ -47,12 +47,14 @@ class Judgement:
 
 
 def judgement_of(kernel: Kernel, spec: Spec, saved: Case, seed: int) -> Judgement:
-    support = kernel.open(spec)
+    support = kernel.open(spec, saved.reported_check)
     case = support.adapted(spec, saved)
     form, dtype = support.form(case.check, case.inplace), case_dtype(spec, case)
     has_rule = dtype in spec.dtypes or dtype in support.variants or (dtype, dtype) in support.promotions
     if not form or dtype not in support.dtypes or not has_rule or (case.check == "reject" and not support.validates):
         raise UsageError(f"{kernel.choice.name} has no {case.check} check of {spec.op} in {dtype}")
+    if support.buffers:
+        raise UsageError("the kernel is handed buffers between guard zones, which a script does not rebuild")
     if lacking := form.lacks(spec, case):
         raise UsageError(f"{kernel.choice.name} does not take {', '.join(lacking)}")
     if case.check in GRADIENT_CHECKS:

@@ -11,8 +11,10 @@ import numpy as np
 
 from opcheck.arrays import NUMPY_DTYPES, Array
 from opcheck.backends.base import Backend, MalformedError
+from opcheck.backends.functions import limits_of
 from opcheck.cases.case import GRADIENT_CHECKS, Case, gradient_name, second_gradient_name
 from opcheck.cases.layouts import lay_out
+from opcheck.cases.limits import Imposed
 from opcheck.errors import UsageError
 from opcheck.reproduce.loading import Origins, load_recorded
 from opcheck.reproduce.program import Program, Statement
@@ -44,6 +46,7 @@ def serve_recording(channel: Channel) -> None:
     try:
         backend, origins = load_recorded(channel.receive(), tape)
         spec, case, timeout = channel.receive()
+        backend.limits = limits_of(spec, case.check, backend.declarations(), Imposed())
         backend.support(spec)
         recording = Recording(tape.program, origins, _takes_bits(backend, tape))
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from opcheck import dtypes
-from opcheck.arrays import Array, cast, float_format
+from opcheck.arrays import Array, FloatFormat, cast, float_format
 from opcheck.errors import OutsideDomainError
 from opcheck.oracle.budgets import allowance, finite_size, growth, likeness, ulp
 from opcheck.oracle.evaluation import Evaluation
@@ -54,7 +54,7 @@ class Measurement:
             left_open = self._unknown[key] | (shift != 0) | (own != 0)
             return Expected(dtype, cast(value, dtype), open=np.asarray(left_open), closer=closer)
         form, size = float_format(dtype), finite_size(value)
-        roundings = growth(self._length, max((likeness(self._wide[name]) for name in self._floats), default=0))
+        roundings = growth(self._length, max((self._likeness(name, form) for name in self._floats), default=0))
         budget = allowance(form) * (ulp(size, form) + shift + self._eps * floor) + _OWN_ERROR_FACTOR * own
         budget = budget + roundings * self._evaluation.accumulator(form).eps * np.maximum(size, shift / self._eps)
         budget = budget + (form.smallest_subnormal if dtype == "float16" else form.smallest_normal)
@@ -62,6 +62,13 @@ class Measurement:
         left_open = np.where(np.isfinite(value), ~np.isfinite(budget), ~self._spreads_nan(value)) | self._unknown[key]
         budget = np.where(np.isfinite(budget), budget, 1)
         return Expected(dtype, value, budget, left_open, terms=shift / self._eps, componentwise=False, closer=closer)
+
+    def _likeness(self, key: str, form: FloatFormat) -> float:
+        """Terms that differ by less than an ulp of their sum are as good as equal."""
+        flat = self._wide[key].real.ravel()
+        mantissas, exponents = np.frexp(flat[:: max(flat.size // 256, 1)])
+        grain = min(self._length * self._evaluation.accumulator(form).eps, 0.25)
+        return likeness(np.ldexp(np.rint(mantissas / grain) * grain, exponents))
 
     def _spreads_nan(self, value: Array) -> Any:
         return np.isnan(value) & any(np.isnan(self._wide[key]).any() for key in self._floats)

@@ -72,6 +72,7 @@ class AutogradGradients(GradientOracle):
         # A backward kernel may work from its rounded outputs, and subtract terms that are common to a row.
         outputs = np.minimum(abs(np.concatenate([self.evaluation.outputs[name].ravel() for name in self.upstream])), 1)
         floor = np.median(sizes[np.isfinite(sizes)]) if np.isfinite(sizes).any() else 0
-        floor += np.nan_to_num(abs(self.flat_upstream) * outputs).max(initial=0)
+        share = min(outputs.size / max(sizes.size, 1), 1)  # an element of a mean has only its share of the output
+        floor += share * np.nan_to_num(abs(self.flat_upstream) * outputs).max(initial=0)
         expected = self._measurement.expected(key, dtype_name(self.case.inputs[key]), floor)
         return ExpectedGradient(expected, got.size, 0)

@@ -36,6 +36,8 @@ def inner_precision(run: Run, inputs: Mapping[str, Array]) -> str | None:
     def agree(one: Array, other: Array, share: float) -> bool:
         return bool(np.median((abs(one - other) < share * abs(other))[moves]))
 
-    if agree(slope(_FINE), slope(_FINEST), 1e-3):
-        return None
+    finest = slope(_FINEST)
+    if agree(slope(_FINE), finest, 1e-3):
+        # A part in 16 bits stands still under both of these, and shows only beside the large steps.
+        return "float16" if not agree(finest, coarse, 0.2) and agree(slope(_COARSE / 2), coarse, 0.1) else None
     return "float32" if agree(slope(_MIDDLE), slope(2 * _MIDDLE), 0.1) else "float16"
