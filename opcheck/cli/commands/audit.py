@@ -1,0 +1,46 @@
+import sys
+from pathlib import Path
+
+import click
+
+from opcheck.cli import options
+
+
+@click.command("audit")
+@click.argument("ops", metavar="OP...", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Every op.")
+@options.specs
+@click.option("--seed", metavar="N", type=int, default=0, help="[default: 0]")
+@click.option("--jobs", metavar="N", type=click.IntRange(1), help="Workers. [default: the cores]")
+@options.json_path
+def command(
+    ops: tuple[str, ...], everything: bool, specs: tuple[Path, ...], seed: int, jobs: int | None, json_path: str | None
+) -> int:
+    """Plant faults in a right kernel, and report those that the checks miss.
+
+    OP is a name, an alias, a glob such as 'fft_*', or a family.
+    """
+    from dataclasses import asdict
+
+    import numpy as np
+
+    from opcheck.audit.run import MISSED, SET_ASIDE, audit
+    from opcheck.cli.output import write_json
+    from opcheck.errors import UsageError
+    from opcheck.report.audit import print_audit
+    from opcheck.report.text import Screen
+    from opcheck.runner.plan import Selection
+    from opcheck.runner.processes import available_cores
+    from opcheck.spec.catalogue import Catalogue
+
+    if bool(ops) == everything:
+        raise UsageError("give either ops or --all" if ops else "name at least one op, or give --all")
+    selection = Selection.of(Catalogue(specs), ops, everything)
+    chosen = [spec for spec in selection.specs.values() if spec.reference or spec.op in selection.named]
+    with np.errstate(all="ignore"):
+        trials = audit(chosen, seed, jobs or available_cores())
+    print_audit(Screen(sys.stderr if json_path == "-" else sys.stdout), trials)
+    if json_path:
+        write_json(json_path, {"format": 1, "seed": seed, "faults": list(map(asdict, trials))})
+    outcomes = {trial.outcome for trial in trials}
+    return 1 if MISSED in outcomes else 5 if outcomes <= {SET_ASIDE} else 0
