@@ -197,10 +197,14 @@ def test_a_described_kernel_is_still_the_function():
     assert (described(1, 2), described.__name__, described.nin) == (3, "add", 2)
 
 
-def test_a_slow_first_call_for_each_new_shape_is_no_hang(check):
+@pytest.mark.parametrize(("keys", "slow_ones"), [("few_shapes=True", (1,)), ("", (0, 1))])
+def test_compiling_again_for_a_new_shape_is_no_hang(check, keys, slow_ones):
     kernel = """def add(x, y, seen=set()):
     import time
-    time.sleep(0 if x.shape in seen or len(seen) > 1 else 1)
+    time.sleep(x.shape not in seen and len(seen) in SLOW_ONES)
     seen.add(x.shape)
     return x + y"""
-    assert check(declared("few_shapes=True", kernel), "add", timeout=0.5, cases=12).status == "pass"
+    assert (
+        check(declared(keys, kernel.replace("SLOW_ONES", str(slow_ones))), "add", timeout=0.5, cases=12).status
+        == "pass"
+    )

@@ -9,6 +9,7 @@ from opcheck.spec.expression import Expression, Scope
 from opcheck.spec.rules import Call
 from opcheck.spec.shape_functions import SHAPE_FUNCTIONS
 from opcheck.spec.signature import parse_args
+from opcheck.spec.value_functions import VALUE_FUNCTIONS
 
 SPEC = """\
 - op: twice
@@ -167,5 +168,5 @@ def test_a_comprehension_does_not_leak_its_name():
 def test_the_engine_names_no_op():
     engine = [path for path in (ROOT / "opcheck").rglob("*.py") if "backends" not in path.parts]
     # Words that are also the names of an accuracy model, a key or a function of the spec language.
-    ops = set(Catalogue().specs) - {"add", "sum", "scale"}
+    ops = set(Catalogue().specs) - {"add", "scale", *SHAPE_FUNCTIONS, *VALUE_FUNCTIONS}
     assert [(path.name, op) for path in engine for op in ops if f'"{op}"' in path.read_text()] == []

@@ -58,7 +58,7 @@ def _is_another_right_answer(spec: Spec, support: Support, case: Case, outcome: 
 
 def _probes(generator: Generator) -> Iterator[tuple[Case, bool]]:
     """The spec's cases; then values of the attributes that its `draw` may have forgotten."""
-    spec, first = generator.spec, []
+    spec, first = generator.spec, list[Case]()
     for case in generator.cases():
         first += [case] if len(first) < 3 else []
         yield case, True

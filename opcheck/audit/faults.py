@@ -137,7 +137,7 @@ def _tie_counted_twice(call: Call) -> Arrays:
     """Each tied element gets what it would get if it won."""
     case, keys = call.case, call.case.differentiable
     values = np.concatenate([plain(case.inputs[key]).ravel() for key in keys])
-    steps = np.where(ties(values), np.random.default_rng(0).permutation(values.size) % 7 + 1, 0)
+    steps = np.where(ties(values) & (abs(values) < 100), np.random.default_rng(0).permutation(values.size) % 7 + 1, 0)
     ends = np.cumsum([case.inputs[key].size for key in keys])[:-1]
     moves = dict(zip(keys, np.split(np.spacing(np.maximum(abs(values), 1e-3)) * steps, ends), strict=True))
 

@@ -5,6 +5,7 @@ from opcheck.checks.verdict import Fault
 from opcheck.diagnosis import simpler_calls, simpler_values
 from opcheck.diagnosis.trial import Trial, fingerprint
 
+_RESHAPING = (simpler_calls.without_broadcasting, simpler_calls.shorter, simpler_calls.lower_rank)
 _STAGES = (
     simpler_calls.plainer_forms,
     simpler_calls.without_broadcasting,
@@ -20,10 +21,11 @@ _STAGES = (
 
 
 def shrink(trial: Trial, case: Case, fault: Fault) -> tuple[Case, Fault]:
+    stages = [stage for stage in _STAGES if stage not in _RESHAPING or not trial.support.limits.shapes]
     tried = {fingerprint(case)}
     stage = idle = 0
-    while idle < len(_STAGES) and not trial.is_spent:
-        for candidate in _STAGES[stage](trial.spec, case, fault.element):
+    while idle < len(stages) and not trial.is_spent:
+        for candidate in stages[stage](trial.spec, case, fault.element):
             if (mark := fingerprint(candidate)) in tried or not trial.admits(candidate):
                 continue
             tried.add(mark)
@@ -33,5 +35,5 @@ def shrink(trial: Trial, case: Case, fault: Fault) -> tuple[Case, Fault]:
             if trial.is_spent:
                 break
         else:
-            stage, idle = (stage + 1) % len(_STAGES), idle + 1
+            stage, idle = (stage + 1) % len(stages), idle + 1
     return case, fault

@@ -43,6 +43,7 @@ class Kernel:
         self._session: tuple[int, Channel] | None = None
         self._opening: Opening | None = None
         self._compiles = False
+        self._warm_up = 0.0  # what a file's first call of the op took
         self._compiled: set[str] = set()  # the kinds of call that the current process has seen
         self.refuses_declines = False
         self._hung_at_first: set[str] = set()
@@ -57,7 +58,7 @@ class Kernel:
         if self.loaded.forks and self.loaded.keeps_state:
             self.restart()
         self._opening = Opening(spec, check, imposed or Imposed())
-        self.slowest, self.printed, self.history = 0.0, b"", []
+        self.slowest, self._warm_up, self.printed, self.history = 0.0, 0.0, b"", []
         support = self._announce()
         self._compiles = support.few_shapes and self.choice.is_file
         return support
@@ -85,11 +86,15 @@ class Kernel:
         assert self._session is not None
         assert self._opening is not None
         op = self._opening.spec.op
-        limits = [timeout or self.timeout] * len(cases)
         is_first = not self.history and timeout is None and op not in self._hung_at_first
+        if is_first and not self.slowest and len(cases) > 1 and self.choice.is_file:
+            # What a first call spent compiling, a later one may spend again, so that is learnt first.
+            first = self.call_many(cases[:1], meanwhile=meanwhile)
+            return first if first[0].is_fatal else first + self.call_many(cases[1:])
+        limits = [timeout or self.timeout + 2 * self._warm_up] * len(cases)
         if is_first:
             # Once a first call has returned, it is known how long one takes.
-            limits[0] = limits[0] + 2 * self.slowest if self.slowest else limits[0] * FIRST_CALL_FACTOR
+            limits[0] = self.timeout + 2 * self.slowest if self.slowest else self.timeout * FIRST_CALL_FACTOR
         for position, case in enumerate(cases if self._compiles and op not in self._hung_at_first else ()):
             if (kind := repr((case.shapes, case.attrs, case.layouts, case.wrt))) not in self._compiled:
                 self._compiled.add(kind)
@@ -106,6 +111,8 @@ class Kernel:
                     self._hung_at_first.add(op)  # waiting that long once is enough
                 self.restart()
                 break
+            if not self.slowest and self.choice.is_file:
+                self._warm_up = outcomes[-1].seconds
             self.history.append(case)
             self.slowest = max(self.slowest, outcomes[-1].seconds)
             if self.refuses_declines and outcomes[-1].ending is Ending.UNSUPPORTED:

@@ -54,6 +54,7 @@ def _converted(attr: Attr, value: Any) -> Any:
     conversions: dict[str, Callable[[Any], Any]] = {
         "DataType": _data_type,
         "Place": lambda _: paddle.framework._current_expected_place(),
+        "str[]": lambda text: text.split(",") if text else [],
         "bool[]": lambda flags: list(map(bool, flags)),
     }
     if attr.type_name in conversions:
