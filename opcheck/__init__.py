@@ -1,6 +1,21 @@
 """Conformance checks for tensor operator kernels. docs/formats.md lists the public interface."""
 
-from opcheck.declaration import kernel
+from typing import TYPE_CHECKING
 
-__all__ = ["__version__", "kernel"]
+from opcheck.declaration import kernel
+from opcheck.errors import InternalError, UsageError
+
+__all__ = ["CheckFailed", "InternalError", "UsageError", "__version__", "check", "gradcheck", "kernel"]
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from opcheck.api import CheckFailed, check, gradcheck
+else:
+
+    def __getattr__(name: str) -> object:
+        """Kernel files import this package too, in interpreters that lack what the API needs."""
+        if name not in __all__:
+            raise AttributeError(f"module 'opcheck' has no attribute '{name}'")
+        from opcheck import api
+
+        return getattr(api, name)

@@ -33,6 +33,8 @@ class Finding:
     remarks: list[str] = field(default_factory=list)
     file: str | None = None  # where the case was saved
     known: str | None = None  # the reason of the known-failure entry that covers it
+    also_as: list[str] = field(default_factory=list)  # other kinds that the same cause showed as
+    established: bool = True  # the predicate was found by probing, so an empty one means that plain inputs fail
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class Result:
     error: str | None = None
     seconds: float = 0.0
     limits: dict[str, Any] = field(default_factory=dict)  # what the kernel declared of itself
+    stale: list[int] = field(default_factory=list)  # the lines of known-failure entries whose case no longer fails
     position: int = 0  # in the whole plan, so that merged shards come in the order of one run
 
     def fails(self, strict: bool) -> bool:

@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ from opcheck.errors import UsageError, unknown
 
 if TYPE_CHECKING:
     from opcheck.backends.base import Backend
+    from opcheck.backends.held import Parcel
     from opcheck.backends.kernel_file import KernelFile
     from opcheck.spec.model import Spec
 
@@ -33,10 +34,11 @@ class BackendChoice:
     device: str = "cpu"
     python: str | None = None
     answers_to: "Spec | None" = field(default=None, compare=False, repr=False)  # one made up from a reference file
+    parcel: "Parcel | None" = field(default=None, compare=False, repr=False)  # functions in place of a file
 
     @property
     def is_file(self) -> bool:
-        return self.name.endswith(".py") or "/" in self.name
+        return self.parcel is not None or self.name.endswith(".py") or "/" in self.name
 
     @staticmethod
     def parse(name: str, device: str, python: str | None) -> "BackendChoice":
@@ -50,6 +52,10 @@ class BackendChoice:
         return choice
 
     def load(self) -> "Backend":
+        if self.parcel:
+            held = self._holding(self.parcel.opened().as_file())
+            held.info = replace(held.info, name=self.name)
+            return held
         if self.is_file:
             from opcheck.backends.kernel_file import KernelFile
 

@@ -21,7 +21,7 @@ from opcheck.cases.tensor_json import (
     tensor_to_json,
     write_binary,
 )
-from opcheck.cases.validation import check_arguments, check_call
+from opcheck.cases.validation import check_arguments, check_call, check_extent
 from opcheck.errors import UsageError, unknown
 from opcheck.output_files import write_atomically
 from opcheck.spec.model import Attr, Input, Output, Spec, grouped, keyed
@@ -35,6 +35,7 @@ _KEYS = (
     *("inplace", "shared", "upstream", "directions", "wrt", "after"),
 )
 _MOST_INLINE_VALUES = 1024
+_MOST_BYTES = 256 * 2**20
 
 Json = dict[str, Any]
 
@@ -120,8 +121,12 @@ def _one_tensor_a_line(data: Json) -> str:
 
 def load_case(path: Path, find_spec: Callable[[str], Spec]) -> tuple[Spec, Case]:
     try:
+        with path.open("rb") as file:
+            if path.stat().st_size > _MOST_BYTES or len(text := file.read(_MOST_BYTES + 1)) > _MOST_BYTES:
+                raise ValueError(f'larger than {_MOST_BYTES >> 20} MiB, the limit for a case; give tensors as "file"')
         # Given bytes, json recognises UTF-8, UTF-16 and their byte-order marks.
-        data = json.loads(path.read_bytes(), object_pairs_hook=_without_duplicates)
+        data = json.loads(text, object_pairs_hook=_without_duplicates)
+        check_extent(data)
         return case_from_json(data, find_spec, path.parent)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
@@ -138,7 +143,8 @@ def load_case(path: Path, find_spec: Callable[[str], Spec]) -> tuple[Spec, Case]
 def op_of(path: Path) -> str | None:
     """None for a file that `load_case` will complain of."""
     with contextlib.suppress(OSError, ValueError, RecursionError, LookupError, TypeError):
-        return str(json.loads(path.read_bytes())["op"])
+        if path.is_file() and path.stat().st_size <= _MOST_BYTES:
+            return str(json.loads(path.read_bytes())["op"])
     return None
 
 

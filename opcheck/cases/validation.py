@@ -1,11 +1,32 @@
 """Whether a case that was read from a file is a call of its op. Each function raises ValueError with the cause."""
 
 import math
+from typing import Any
 
 from opcheck import dtypes
 from opcheck.arrays import dtype_name, integer_range
 from opcheck.cases.case import GRADIENT_CHECKS, Case, broken_rules, call_of, case_dtype, fits_in_place
+from opcheck.cases.tensor_json import MOST_ELEMENTS
 from opcheck.spec.model import Spec, grouped
+
+_MOST_LEVELS = 32
+_MOST_IN_ALL = 4 * MOST_ELEMENTS
+
+
+def check_extent(data: Any) -> None:
+    """Before anything is allocated: a few bytes of JSON can ask for a large tensor many times over."""
+    level, elements = [data], 0
+    for _ in range(_MOST_LEVELS):
+        objects = [one for one in level if isinstance(one, dict)]
+        for shape in (one["shape"] for one in objects if isinstance(one.get("shape"), list)):
+            if all(type(length) is int for length in shape):
+                elements += min(abs(math.prod(shape[:64])), MOST_ELEMENTS)  # a larger one is refused by name
+        members = [member for one in level if isinstance(one, list) for member in one]
+        level = members + [member for one in objects for key, member in one.items() if key != "values"]
+    if level:
+        raise ValueError(f"nested too deeply for a case file, whose limit is {_MOST_LEVELS} levels")
+    if elements > _MOST_IN_ALL:
+        raise ValueError(f"its tensors are past the limit of {_MOST_IN_ALL} elements in all")
 
 
 def check_arguments(spec: Spec, case: Case) -> None:

@@ -1,18 +1,85 @@
 """Flags that several commands share."""
 
+import os
 import re
 from collections.abc import Callable
-from functools import reduce
+from functools import reduce, wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from opcheck import dtypes
 from opcheck.cli.output import report_flags
+from opcheck.errors import UsageError
+
+if TYPE_CHECKING:
+    from opcheck.config.model import Config
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 DEFAULT_TIMEOUT = 10.0
+_OWN_TABLE = rb"""(?m)^\W*tool\W+opcheck(?![\w-])"""
+
+
+def find_config(start: Path) -> Path | None:
+    """The nearest one from a folder upwards. Nothing is parsed, so that a run without one pays nothing."""
+    for folder in (start, *start.parents):
+        own, shared = folder / "opcheck.toml", folder / "pyproject.toml"
+        try:
+            text = shared.read_bytes().replace(b"\0", b"")  # which is enough to search UTF-16
+        except OSError:
+            text = b""
+        found = [own] * os.path.lexists(own) + [shared] * bool(b"opcheck" in text and re.search(_OWN_TABLE, text))
+        if len(found) > 1:
+            raise UsageError(f"both {own} and {shared} configure opcheck; keep one, or choose with --config")
+        if found:
+            return Path(os.path.relpath(found[0]))
+    return None
+
+
+def load_config(path: Path | None, no_config: bool = False) -> "Config | None":
+    if path and no_config:
+        raise UsageError("give either --config or --no-config")
+    if no_config or not (path := path or find_config(Path.cwd())):
+        return None
+    from opcheck.config.reading import read_config
+
+    return read_config(path)
+
+
+def config(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the flags that choose a config, and hands the command the `config` in their place."""
+
+    @wraps(command)
+    def with_config(config_path: Path | None, no_config: bool, **flags: Any) -> Any:
+        return command(config=load_config(config_path, no_config), **flags)
+
+    click.option("--no-config", is_flag=True, help="Ignore the project's config.")(with_config)
+    return click.option(
+        "--config",
+        "config_path",
+        metavar="PATH",
+        type=click.Path(path_type=Path),
+        help="By default the nearest opcheck.toml, or pyproject.toml with [tool.opcheck].",
+    )(with_config)
+
+
+def with_suites(config: "Config | None", folders: tuple[Path, ...]) -> tuple[Path, ...]:
+    """The last folder wins, so those of `--specs` follow the config's."""
+    return (*(suite for suite in (config.suites if config else ()) if suite not in folders), *folders)
+
+
+def op_names(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
+    """For shell completion, which must never complain."""
+    from opcheck.spec.catalogue import Catalogue
+
+    given = context.params
+    try:
+        config = load_config(given.get("config_path"), bool(given.get("no_config")))
+        specs = Catalogue(with_suites(config, tuple(given.get("specs") or ()))).specs.values()
+    except UsageError:
+        specs = Catalogue().specs.values()
+    return sorted({name for spec in specs for name in (spec.op, *spec.aliases, spec.family) if name.startswith(start)})
 
 
 def _dtypes(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
@@ -62,11 +129,12 @@ specs = click.option(
     type=click.Path(path_type=Path),
     help="A folder with your own specs and references. Repeatable.",
 )
-strict = click.option("--strict", is_flag=True, help="A warning fails the run.")
+strict = click.option("--strict/--no-strict", help="A warning fails the run.")
+order = click.option("--order", type=click.IntRange(1, 2), default=1, help="With 2, also the backward of the backward.")
 json_path = click.option("--json", "json_path", metavar="PATH", help="Write JSON to PATH; - is standard output.")
 
 selecting = _together(
-    click.argument("ops", metavar="OP...", nargs=-1),
+    click.argument("ops", metavar="OP...", nargs=-1, shell_complete=op_names),
     click.option("--all", "everything", is_flag=True, help="Every op; with a kernel file, every op in it."),
     click.option("--cases", metavar="N", type=click.IntRange(1), help="Cases per result. [default: every stratum]"),
     click.option("--no-shrink", is_flag=True, help="Report failing cases as they were drawn."),
@@ -83,6 +151,7 @@ checking = _together(
     click.option("--python", metavar="PATH", help="Run the kernels in this interpreter."),
     click.option("--dtype", metavar="LIST", multiple=True, callback=_dtypes, help="Such as float32,int64."),
     specs,
+    config,
     click.option(
         "--reference",
         metavar="FILE.py",
@@ -97,7 +166,9 @@ checking = _together(
         callback=_shapes,
         help="Use only this shape. Repeatable.",
     ),
-    click.option("--require-supported", is_flag=True, help="A kernel that declines a case within its limits fails."),
+    click.option(
+        "--require-supported/--no-require-supported", help="A kernel that declines a case within its limits fails."
+    ),
     click.option("--seed", metavar="N", type=int, default=0, help="[default: 0]"),
     click.option(
         "--jobs", metavar="N", type=click.IntRange(1), help="Workers. [default: the cores; 1 on an accelerator]"

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from opcheck.arrays import Array, dtype_name, number_text
-from opcheck.cases.case import Case, call_of, elements
+from opcheck.cases.case import Case, broken_rules, call_of, elements
 from opcheck.cases.edits import without_elements
 from opcheck.cases.files import case_to_json
 from opcheck.cases.support import Support
@@ -16,9 +17,13 @@ from opcheck.diagnosis.trial import STOPPING, Caller, Trial
 from opcheck.oracle.evaluation import Reference
 from opcheck.results import Finding
 
+if TYPE_CHECKING:
+    from opcheck.diagnosis.recorded import Recorded
+
 MOST_FINDINGS = 5
 _MOST_DIAGNOSES = 12
 _CONFIRMATIONS = 4
+_STEADY_FAILURES = 12  # in a row, to tell a new fault from a recorded one that comes and goes
 _READABLE_SIZE = 12
 _SHRINK_CALLS, _SHRINK_SECONDS = 400, 20.0
 _PROBE_CALLS, _PROBE_SECONDS = 60, 10.0
@@ -34,6 +39,7 @@ class Cause:
     subjects: set[str]
     condition: Condition | None  # None where it could not be established
     remarks: list[str] = field(default_factory=list)
+    kinds: set[str] = field(default_factory=set)  # of the faults that it has explained
 
     def concerns(self, fault: Fault) -> bool:
         as_grave = self.fault.grade == "fail" or fault.grade == "warn"
@@ -46,12 +52,33 @@ class Causes:
         self._spec = reference.spec
         self._causes: list[Cause] = []
         self._diagnoses = 0
+        self._recorded: list[Recorded] = []
+        self._seen: dict[Recorded, Cause] = {}  # the recorded ones that showed in this run
+
+    def expect(self, recorded: "Recorded", fault: Fault | None) -> None:
+        """A known failure, with what its saved case showed. It explains faults, and counts towards no cap."""
+        self._recorded.append(recorded)
+        if fault:
+            self._see(recorded, recorded.case, fault)
+
+    def _see(self, recorded: "Recorded", case: Case, fault: Fault) -> None:
+        self._seen.setdefault(recorded, Cause(case, fault, set(recorded.subjects), recorded.condition))
 
     @property
     def is_full(self) -> bool:
         return len(self._causes) >= MOST_FINDINGS or self._diagnoses >= _MOST_DIAGNOSES
 
+    @property
+    def has_new_failure(self) -> bool:
+        return any(cause.fault.grade == "fail" for cause in self._causes)
+
+    def is_new(self, case: Case, fault: Fault) -> bool:
+        """Whether some of a fault lies outside every record."""
+        return self._outside(case, fault, [one for one in self._recorded if one.concerns(fault)]) is not None
+
     def findings(self) -> list[Finding]:
+        new = [(cause, None) for cause in sorted(self._causes, key=lambda cause: cause.fault.grade)]
+        known = [(cause, recorded.reason) for recorded, cause in self._seen.items()]
         return [
             Finding(
                 kind=cause.fault.kind,
@@ -62,8 +89,11 @@ class Causes:
                 predicate=[test.to_json() for test in (cause.condition or Condition()).tests],
                 subjects=sorted(filter(None, cause.subjects)),
                 remarks=[*self._operands_at_fault(cause), *cause.remarks],
+                known=reason,
+                also_as=sorted(cause.kinds - {cause.fault.kind}),
+                established=self._shrinks and cause.condition is not None and INTERMITTENT not in cause.remarks,
             )
-            for cause in sorted(self._causes, key=lambda cause: cause.fault.grade)
+            for cause, reason in (*new, *known)
         ]
 
     def _operands_at_fault(self, cause: Cause) -> list[str]:
@@ -74,7 +104,7 @@ class Causes:
         values = (f"{key} = {number_text(v[cause.fault.element], dtype_name(v))}" for key, v in there.items())
         return [f"at that element {', '.join(values)}"]
 
-    def _covered(self, case: Case, causes: Sequence[Cause]) -> Array:
+    def _covered(self, case: Case, causes: Sequence["Cause | Recorded"]) -> Array:
         covered = np.zeros((), bool)
         for cause in causes:
             if cause.condition is not None:
@@ -83,9 +113,22 @@ class Causes:
 
     def unexplained(self, case: Case, fault: Fault) -> Fault | None:
         """What is left of a fault outside the known causes' conditions."""
-        return self._outside(case, fault, [cause for cause in self._causes if cause.concerns(fault)])
+        found = [cause for cause in self._causes if cause.concerns(fault)]
+        rest = self._outside(case, fault, found)
+        for cause in found if rest is None else ():
+            if fault.kind not in cause.kinds and self._covered(case, [cause]).any():
+                cause.kinds.add(fault.kind)
+        # A record covers its own kinds only, and each element that is excused may uncover one of another kind.
+        used: list[Recorded] = []
+        while rest and (more := [one for one in self._recorded if one not in used and one.concerns(rest)]):
+            for recorded in more:
+                if recorded not in self._seen and self._outside(case, fault, [recorded]) is None:
+                    self._see(recorded, case, rest)
+            used += more
+            rest = self._outside(case, fault, [*found, *used])
+        return rest
 
-    def _outside(self, case: Case, fault: Fault, causes: Sequence[Cause]) -> Fault | None:
+    def _outside(self, case: Case, fault: Fault, causes: Sequence["Cause | Recorded"]) -> Fault | None:
         covered = self._covered(case, causes)
         if not covered.any():
             return fault
@@ -95,7 +138,9 @@ class Causes:
 
     def runnable(self, case: Case, kinds: Sequence[str] = ("crash", "timeout")) -> Case | None:
         """The case without the elements that are known to stop the kernel; None if nothing is left of it."""
-        causes = [cause for cause in self._causes if cause.fault.kind in kinds]
+        causes = [cause for cause in (*self._causes, *self._seen.values()) if cause.fault.kind in kinds]
+        if case.check == "reject" and (hangs := [c for c in self._seen.values() if c.fault.kind == "timeout"]):
+            return None if any(cause.subjects & broken_rules(self._spec, case).keys() for cause in hangs) else case
         if not causes or case.check == "reject" or not (covered := self._covered(case, causes)).any():
             return case
         if covered.all():
@@ -112,13 +157,27 @@ class Causes:
         """Explains as much of a fault as there are causes for, up to the caps."""
         rest = self.unexplained(case, fault)
         while rest and not self.is_full:
+            # A record without a condition covers only what is as elusive: a steady failure is new.
+            elusive = next((one for one in self._recorded if one.condition is None and one.concerns(rest)), None)
+            if elusive and not self._is_steady(case, rest):
+                self._diagnoses += rest.kind == "timeout"  # nothing else bounds the waiting
+                self._see(elusive, case, rest)
+                return
             self._diagnoses += 1
             if not self._shrinks:
                 self._add(Cause(case, rest, {rest.subject}, Condition()))
                 return
             cause = self._explain(case, rest, history)
+            if elusive and (cause.condition is None or cause.fault.kind == "nondeterminism"):
+                self._see(elusive, case, rest)
+                return
             self._add(cause)
             rest = self.unexplained(case, rest) if cause.condition is not None else None
+
+    def _is_steady(self, case: Case, fault: Fault) -> bool:
+        trial = Trial(self._kernel, self._reference, self._support, fault, self.unexplained)
+        turns = range(_STEADY_FAILURES)
+        return fault.kind != "nondeterminism" and all(trial.fault(case, fresh=turn == 0) for turn in turns)
 
     def _explain(self, case: Case, fault: Fault, history: Sequence[Case]) -> Cause:
         # A run in which nothing fails starts faster without these.
@@ -190,6 +249,7 @@ class Causes:
                     return
             elif (wider := self._joined(old, new)) and (related or (wider.tests and new.fault.wrong_numbers)):
                 old.condition, old.subjects = wider, old.subjects | new.subjects
+                old.kinds |= {new.fault.kind, *new.kinds}
                 new = old
                 break
         # A later, wider condition may explain what looked like a cause of its own.

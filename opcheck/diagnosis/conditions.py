@@ -1,7 +1,7 @@
 """What triggers a fault: a conjunction of tests from a small closed vocabulary. docs/failures.md lists them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
@@ -11,7 +11,8 @@ import numpy as np
 from opcheck.arrays import Array, cast, dtype_name, plain
 from opcheck.cases.case import Case, call_of, data_keys, elements
 from opcheck.cases.declared import is_constant
-from opcheck.cases.tensor_json import number_to_json
+from opcheck.cases.tensor_json import number_from_json, number_to_json
+from opcheck.errors import unknown
 from opcheck.spec.model import Spec, base_name
 from opcheck.spec.value_functions import ties
 
@@ -208,6 +209,23 @@ class Test:
     def to_json(self) -> dict[str, Any]:
         value = list(map(number_to_json, self.value)) if isinstance(self.value, tuple) else number_to_json(self.value)
         return {"test": self.name, "of": list(self.subjects), "value": value, "anywhere": self.anywhere}
+
+    @staticmethod
+    def from_json(data: Mapping[str, Any]) -> "Test":
+        """Raises ValueError for a test that is not in the vocabulary."""
+        names = [*_VALUE_TESTS, *_PAIR_TESTS, *_TENSOR_TESTS, *_ATTR_TESTS, *_CALL_TESTS, "layout"]
+        if data["test"] not in names:
+            raise ValueError(unknown("test", data["test"], names))
+        return Test(data["test"], tuple(data.get("of", ())), _restored(data.get("value")), bool(data.get("anywhere")))
+
+
+def _restored(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return tuple(map(_restored, value))
+    try:
+        return number_from_json(value)
+    except ValueError:
+        return value
 
 
 def _text(value: Any) -> str:

@@ -26,7 +26,7 @@ class ProgressDisplay:
         if waited < (_BAR_INTERVAL if in_terminal else _LOG_INTERVAL) and not (in_terminal and self._bar is None):
             return
         self._shown_at = time.monotonic()
-        state = f"{self._failed} failed" + (f"; last: {latest.op} {latest.dtype}" if latest else "")
+        state = f"{self._failed} failed" + (f"; last: {latest.op} {latest.dtype or latest.check}" if latest else "")
         if in_terminal:
             self._draw(finished, total, state)
         else:

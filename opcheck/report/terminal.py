@@ -8,27 +8,31 @@ from opcheck.results import LintFinding, Report, Result
 
 
 def print_report(screen: Screen, report: Report, exit_code: int) -> None:
-    notes, found = summary.notes(report), causes(report)
-    known = [cause for cause in found if cause.shown.grade == "known"]
     with screen.console:  # one write, not one for each line
         print_tables(screen, report)
-        for note in notes:
-            screen.wrapped(note, "note: ")
-        if known:
-            screen.line()
-        for cause in known:
-            screen.wrapped(cause.brief, "known: ", "dim")
-        for cause in found[: len(found) - len(known)]:
-            _print_heading(screen, cause.shown.grade, cause.shown.heading)
-            print_details(screen, cause)
-        for finding in report.lint:
-            _print_in_file(screen, finding)
-        for result in summary.first_errors(report):
-            _print_error(screen, result)
-        if report.results or notes or report.lint:
-            screen.line()
-        style = "bold green" if exit_code == 0 else "bold red"
-        screen.line((summary.VERDICTS[exit_code], style), f"  {summary.summary_line(report)}")
+        print_findings(screen, report, exit_code)
+
+
+def print_findings(screen: Screen, report: Report, exit_code: int) -> None:
+    notes, found = summary.notes(report), causes(report)
+    known = [cause for cause in found if cause.shown.grade == "known"]
+    for note in notes:
+        screen.wrapped(note, "note: ")
+    if known:
+        screen.line()
+    for cause in known:
+        screen.wrapped(cause.brief, "known: ", "dim")
+    for cause in found[: len(found) - len(known)]:
+        _print_heading(screen, cause.shown.grade, cause.shown.heading)
+        print_details(screen, cause)
+    for finding in report.lint:
+        _print_in_file(screen, finding)
+    for result in summary.first_errors(report):
+        _print_error(screen, result)
+    if report.results or notes or report.lint:
+        screen.line()
+    style = "bold green" if exit_code == 0 else "bold red"
+    screen.line((summary.VERDICTS[exit_code], style), f"  {summary.summary_line(report)}")
 
 
 def _print_heading(screen: Screen, grade: str, heading: str) -> None:

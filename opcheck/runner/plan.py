@@ -64,10 +64,10 @@ def plan_checks(
     check, is_gradient = checks[0], checks[0] in GRADIENT_CHECKS
     for spec in selection.specs.values():
         is_named = spec.op in selection.named
-        if defined is not None and not any(name in defined for name in _function_names(spec)):
+        if not defines(backend, spec):
             if not is_named:
                 continue
-            near = nearest(spec.op, defined)
+            near = nearest(spec.op, defined or ())
             plan.notes.append(f"the file defines no function {spec.op}" + (f"; it has {near}" if near else ""))
         if spec.reference is None and check != "shape":
             if is_named:
@@ -100,6 +100,11 @@ def plan_checks(
     if bare:
         plan.notes.append(f"no reference, so only `shapecheck` applies: {', '.join(bare)}")
     return plan
+
+
+def defines(backend: Loaded, spec: Spec) -> bool:
+    """False only of a kernel file that has no function for the op."""
+    return backend.defined_names is None or any(name in backend.defined_names for name in _function_names(spec))
 
 
 def misnamed_functions(catalogue: "Catalogue", backend: Loaded) -> list[str]:

@@ -64,6 +64,11 @@ def _fork_worker() -> tuple[int, Channel]:
     return processes.start(serve_worker, own_group=True)
 
 
+def spawn_worker() -> tuple[int, Channel]:
+    """For a caller that has threads."""
+    return processes.spawn(serve_worker)
+
+
 class Pool:
     """Leaving the context ends every process that it started, and all that those started."""
 

@@ -12,7 +12,7 @@ from opcheck.cases.files import is_bulky, save_case
 from opcheck.results import Report, Result, Run
 from opcheck.runner.host import Loaded
 from opcheck.runner.plan import Plan
-from opcheck.runner.pool import Pool
+from opcheck.runner.pool import Pool, spawn_worker
 from opcheck.runner.unit import Settings
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ class Session:
     case_folder: Path | None = None
     replay_flags: tuple[str, ...] = ()
     scheduler: str | None = None  # a Dask cluster's address
+    spawns: bool = False  # workers are new interpreters, not forks
 
     def run(self, prepare: Callable[[], Planner], progress: Progress) -> Report:
         """`prepare` is called while the backend loads. Ctrl-C ends the run, and what has finished is reported."""
@@ -64,13 +65,13 @@ class Session:
         # A shard sees only some of an op's dtypes, so only an op with no unit at all is known to be unchecked.
         checked = {r.op for r in report.results if r.cases} if complete else {unit.spec.op for unit in plan.units}
         report.unchecked = sorted(plan.required - checked)
-        self._save_cases(report)
+        self.save_cases(report)
         report.seconds = time.perf_counter() - started
         return report
 
     def _pool(self) -> "Pool | ClusterPool":
         if self.scheduler is None:
-            return Pool(self.backend, self.settings)
+            return Pool(self.backend, self.settings, spawn_worker) if self.spawns else Pool(self.backend, self.settings)
         from opcheck.runner.cluster import ClusterPool
 
         return ClusterPool(self.scheduler, self.backend, self.settings)
@@ -92,7 +93,7 @@ class Session:
         run.plan = plan_identity(plan.units, offered, run.backend, self.settings)
         return run, shard_positions(plan.units, offered, *self.shard)
 
-    def _save_cases(self, report: Report) -> None:
+    def save_cases(self, report: Report) -> None:
         if self.case_folder is None:
             return
         try:

@@ -5,9 +5,12 @@ import traceback
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from opcheck import dtypes
 from opcheck.backends.outcome import Ending, Outcome
 from opcheck.cases.case import GRADIENT_CHECKS, Case
 from opcheck.cases.generate import Generator
@@ -21,16 +24,18 @@ from opcheck.diagnosis.trial import STOPPING
 from opcheck.errors import InternalError, UsageError
 from opcheck.oracle.evaluation import reference_of
 from opcheck.results import Result
-from opcheck.runner.inferences import InferenceTally
 from opcheck.runner.kernel import Kernel
+from opcheck.runner.tally import Tally
 from opcheck.spec.model import Spec
+
+if TYPE_CHECKING:
+    from opcheck.diagnosis.recorded import Recorded
 
 _MISSING = {"grad": "no backward kernel", "grad2": "no second-order backward kernel"}
 _BATCH = 48
 _BATCH_ELEMENTS = 2_000_000
 _REPLAYS = 10
-_MOST_UNRESOLVED = 0.5
-_MOST_DECLINED = 0.9
+_CHANCES = 30  # replays of a known failure that has no condition
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,10 @@ class Unit:
     dtype: str
     saved: tuple[Case, ...] = ()  # judged in place of generated cases
     imposed: Imposed = field(default_factory=Imposed)
+    budget: tuple[float, str] | None = None  # a multiple of the error budgets, and its reason
+    known: tuple["Recorded", ...] = ()
+    regressions: tuple[tuple[str, Case], ...] = ()  # by file name; judged before the generated cases
+    draws_cases: bool = True
 
     @property
     def reported_dtype(self) -> str | None:
@@ -102,22 +111,30 @@ class _UnitRun:
         if unit.dtype in self.spec.framework_dtypes and self.support.forward:
             # A framework's own rule is that of its public API, which its legacy operators do not follow.
             self.support = replace(self.support, forward=self.support.forward.without(self.spec.axis_attr))
+        self.tally = Tally(result)
+        if unit.budget and unit.dtype in dtypes.INEXACT and unit.check not in ("reject", "shape"):
+            self._override_budget(*unit.budget)
         variant = self.support.variants.get(unit.dtype)
         self.reference = reference_of(
             replace(self.spec, reference=self.spec.conventions[variant]) if variant else self.spec
         )
         result.conventions += [variant] if variant else []
         self.causes = Causes(kernel, self.reference, self.support, settings.shrink)
-        self.elements = self.attempted = self.unresolved = 0
-        self.refusal = ""
-        self.inferences = InferenceTally()
-        self._tried = self._only_scalar_forms = False
+        self._tried = self._is_stopped = False
         self.warnings: dict[tuple[str, str], tuple[Case, Fault, Sequence[Case]]] = {}
+
+    def _override_budget(self, multiple: float, reason: str) -> None:
+        if self.spec.is_exact:
+            self.tally.note("exact, so no budget override applies")
+        else:
+            self.support = replace(self.support, budget_multiple=multiple)
+            self.tally.note(f"error budget overridden, times {multiple:g}: {reason}")
 
     def run(self) -> None:
         unit, settings = self.unit, self.settings
         if missing := _missing(unit, self.support):
             self.result.status, self.result.notes = "unsupported", [missing]
+            self.result.stale = [recorded.line for recorded in unit.known if not recorded.may_pass]
             return
         if self.spec.example:
             from opcheck.specless.remarks import remarks_on, unusable
@@ -126,7 +143,9 @@ class _UnitRun:
             if reason := unusable(self.spec, unit.check, unit.dtype):
                 self.result.status, self.result.notes = "inconclusive", [reason]
                 return
-        if unit.saved:
+        self._replay_known()
+        self._replay_regressions()
+        if unit.saved or not unit.draws_cases:
             self._replay()
         elif self.spec.example:
             from opcheck.specless.cases import example_cases
@@ -150,34 +169,34 @@ class _UnitRun:
     def _explore(self, cases: Iterable[Case]) -> None:
         again: deque[Case] = deque()
         for case, outcome, history in self._outcomes(iter(cases), again):
-            if self._only_scalar_forms and not case.scalars:
+            if self.tally.only_scalar_forms and not case.scalars:
                 self.result.declined += 1
                 continue
             verdict = self._judge(case, outcome)
-            self._count(verdict)
+            self.tally.count(verdict)
             if outcome.ending is Ending.UNSUPPORTED and self.support.declines_by_dtype and not self._tried:
                 if not self._has_forward_kernel(case):
                     return
-                self._only_scalar_forms = True
+                self.tally.only_scalar_forms = True
             self._tried = True
-            for fault in verdict.faults:
-                if fault.grade == "fail":
-                    self.causes.diagnose(case, fault, history)
-                else:
-                    self._keep_worst(case, fault, history)
+            self._diagnose(case, verdict, history)
             if verdict.retry:
                 again.append(verdict.retry)
             elif any(fault.kind in STOPPING for fault in verdict.faults):
                 rest = self.causes.runnable(case, STOPPING)
                 again.extend([rest] if rest and rest is not case else [])
             if self.causes.is_full:
-                self._note("stopped early with this many findings; more may hide behind them")
+                self.tally.note("stopped early with this many findings; more may hide behind them")
+            if self.causes.is_full or (self.settings.fail_fast and self.causes.has_new_failure):
+                self._is_stopped = True
                 return
-            if self.settings.fail_fast and any(fault.grade == "fail" for fault in verdict.faults):
-                return
-        # Warnings come last, when it is known which of them are the edge of a failure.
-        for case, fault, history in self.warnings.values():
-            self.causes.diagnose(case, fault, history)
+
+    def _diagnose(self, case: Case, verdict: Verdict, history: Sequence[Case]) -> None:
+        for fault in verdict.faults:
+            if fault.grade == "fail":
+                self.causes.diagnose(case, fault, history)
+            else:
+                self._keep_worst(case, fault, history)
 
     def _has_forward_kernel(self, declined: Case) -> bool:
         """A backward that is missing for tensors may exist for a Python number, which has kernels of its own."""
@@ -216,31 +235,66 @@ class _UnitRun:
             self.warnings[key] = case, rest, history
 
     def _replay(self) -> None:
-        generator = Generator(self.spec, self.support, self.unit.check, self.unit.dtype, self.settings.seed)
         for saved in self.unit.saved:
-            case = self.support.adapted(self.spec, saved)
-            case = generator.with_upstream(case) if case.check in GRADIENT_CHECKS else case
-            form = self.support.form(case.check, case.inplace)
-            if lacking := form.lacks(self.spec, case) if form else ["this call form"]:
-                self._count(Verdict(judged=False, declined=f"the kernel does not take {', '.join(lacking)}"))
-                continue
-            if limit := self.support.limits.refusal(self.spec, case):
-                self._count(Verdict(judged=False, declined=f"the case breaks the kernel's limits: {limit}"))
-                continue
-            if self.kernel.restarts_cheaply:
-                self.kernel.restart()
-            # Several times, because a case may have been saved for failing now and then.
-            for _ in range(1 if case.after else _REPLAYS):
-                verdict = self._judge(case, self.kernel.call(case))
-                while verdict.retry:
-                    verdict = self._judge(verdict.retry, self.kernel.call(verdict.retry))
-                if verdict.faults or self.kernel.slowest > 0.1:
-                    break
-            # A saved case that rightly ends in an error or in any value has shown that the process survives it.
-            verdict.judged = verdict.declined is None
-            self._count(verdict)
+            case, verdict = self._replayed(saved)
+            self.tally.count(verdict)
             for fault in verdict.faults:
                 self.causes.record(case, fault)
+
+    def _replay_known(self) -> None:
+        """Each record whose case still fails goes on to explain the failures within its condition."""
+        replays = []
+        for recorded in self.unit.known:
+            turns = _CHANCES if recorded.condition is None else _REPLAYS
+            case, verdict = self._replayed(recorded.case, turns, hangs="timeout" in recorded.kinds)
+            replays.append((case, verdict))
+            fault = next(filter(recorded.is_shown_by, verdict.faults), None)
+            if fault or recorded.may_pass:
+                self.causes.expect(recorded, fault)
+            else:
+                self.result.stale.append(recorded.line)
+        for case, verdict in replays:
+            self.tally.count(verdict)
+            self._diagnose(case, verdict, ())
+
+    def _replay_regressions(self) -> None:
+        for name, saved in self.unit.regressions:
+            if not (runnable := self.causes.runnable(saved)):
+                continue
+            case, verdict = self._replayed(runnable)
+            self.tally.count(verdict)
+            if verdict.declined is not None:
+                self.tally.note(f"the regression case {name} was not run: {verdict.declined}")
+            elif any(fault.grade == "fail" and self.causes.is_new(case, fault) for fault in verdict.faults):
+                self.tally.note(f"the regression case {name} fails")
+            self._diagnose(case, verdict, ())
+
+    def _replayed(self, saved: Case, turns: int = _REPLAYS, hangs: bool = False) -> tuple[Case, Verdict]:
+        case = self.support.adapted(self.spec, saved)
+        case = self._filler.with_upstream(case) if case.check in GRADIENT_CHECKS else case
+        form = self.support.form(case.check, case.inplace)
+        if lacking := form.lacks(self.spec, case) if form else ["this call form"]:
+            return case, Verdict(judged=False, declined=f"the kernel does not take {', '.join(lacking)}")
+        if limit := self.support.limits.refusal(self.spec, case):
+            return case, Verdict(judged=False, declined=f"the case breaks the kernel's limits: {limit}")
+        if self.kernel.restarts_cheaply:
+            self.kernel.restart()
+        # Several times, because a case may have been saved for failing now and then.
+        for _ in range(1 if case.after else turns):
+            # A hang that is expected does not get the longer limit of a first call.
+            verdict = self._judge(case, self.kernel.call(case, self.kernel.timeout if hangs else None))
+            while verdict.retry:
+                verdict = self._judge(verdict.retry, self.kernel.call(verdict.retry))
+            if verdict.faults or (self.kernel.slowest > 0.1 and not self.unit.known):
+                break
+        # A saved case that rightly ends in an error or in any value has shown that the process survives it.
+        verdict.judged = verdict.declined is None
+        return case, verdict
+
+    @cached_property
+    def _filler(self) -> Generator:
+        """Draws what saved cases lack."""
+        return Generator(self.spec, self.support, self.unit.check, self.unit.dtype, self.settings.seed)
 
     def _judge(self, case: Case, outcome: Outcome) -> Verdict:
         self.result.conventions += [name for name in outcome.conventions if name not in self.result.conventions]
@@ -248,55 +302,18 @@ class _UnitRun:
             self.reference, self.support, case, outcome, lambda fault: not self.causes.unexplained(case, fault)
         )
 
-    def _count(self, verdict: Verdict) -> None:
-        result = self.result
-        result.cases += verdict.judged
-        self.inferences.add(verdict)
-        self.elements += verdict.elements
-        self.attempted += verdict.attempted
-        self.unresolved += verdict.unresolved
-        if verdict.declined is not None:
-            result.declined += 1
-            self.refusal = self.refusal or verdict.declined
-        if verdict.budget_used is not None:
-            result.budget_used = max(result.budget_used or 0.0, round(verdict.budget_used, 3))
-        for note in verdict.notes:
-            self._note(note)
-
-    def _note(self, note: str) -> None:
-        if note not in self.result.notes:
-            self.result.notes.append(note)
-
     def _note_fixed_arguments(self) -> None:
         if self.unit.dtype in self.spec.framework_dtypes:
             return
         forms = [form for inplace in (False, True) if (form := self.support.form(self.unit.check, inplace))]
         if fixed := [name for name in self.spec.named_arguments if not any(name in form.arguments for form in forms)]:
-            self._note(f"not varied, because the kernel does not take it: {', '.join(fixed)}")
+            self.tally.note(f"not varied, because the kernel does not take it: {', '.join(fixed)}")
 
     def _conclude(self) -> None:
-        result = self.result
-        result.findings = self.causes.findings()
-        grades = {finding.grade for finding in result.findings}
-        if self.attempted:
-            result.unresolved = round(self.unresolved / self.attempted, 3)
+        # Warnings come last, when it is known which of them are the edge of a failure.
+        for case, fault, history in self.warnings.values() if not self._is_stopped else ():
+            self.causes.diagnose(case, fault, history)
+        self.result.findings = self.causes.findings()
         if self.kernel.choice.is_file and (printed := self.kernel.last_printed_line()):
-            self._note(f"the kernel printed output, last: {printed}")
-        result.notes += self.inferences.notes()
-        if grades:
-            result.status = "fail" if "fail" in grades else "warn"
-        elif self.inferences.missing and self.elements:
-            result.status = "unsupported"
-        elif result.declined and not self.elements:
-            # Empty tensors often return before a framework looks for a kernel.
-            result.status, result.cases, result.notes = "unsupported", 0, [self.refusal]
-        elif self._only_scalar_forms or result.declined > _MOST_DECLINED * (result.declined + result.cases):
-            result.status = "inconclusive"
-        elif (result.unresolved or 0) > _MOST_UNRESOLVED:
-            result.status = "inconclusive"
-            self._note("most gradients could not be resolved numerically")
-        elif not self.elements and not self.unit.saved:
-            result.status, result.cases = "inconclusive", 0
-            self._note("no value could be judged")
-        if result.declined and result.status != "unsupported":
-            self._note(f"declined some cases: {self.refusal}")
+            self.tally.note(f"the kernel printed output, last: {printed}")
+        self.tally.conclude(draws_cases=self.unit.draws_cases and not self.unit.saved)

@@ -47,7 +47,7 @@ def create_op(name: str, folder: Path, family: str, registry: Registry | None = 
         _check_loads(files[new.spec], new, entry.node)
     else:
         files = {new.spec: example_spec(op), new.reference: example_reference(op)}
-    _write_new(files)
+    write_new(files)
     return new
 
 
@@ -71,7 +71,7 @@ def _check_loads(text: str, new: NewOp, source: Node) -> None:
         raise source.error(f"{new.op} cannot be a spec: {cause}") from None
 
 
-def _write_new(files: dict[Path, str]) -> None:
+def write_new(files: dict[Path, str]) -> None:
     for path in files:
         if path.exists() or path.is_symlink():
             raise UsageError(f"{path} already exists; nothing was written")

@@ -1,15 +1,20 @@
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from opcheck.cli import options
 
+if TYPE_CHECKING:
+    from opcheck.config.model import Config
+
 
 @click.command("shape")
-@click.argument("op")
+@click.argument("op", shell_complete=options.op_names)
 @click.argument("words", metavar="NAME=VALUE...", nargs=-1)
 @options.specs
-def command(op: str, words: tuple[str, ...], specs: tuple[Path, ...]) -> int:
+@options.config
+def command(op: str, words: tuple[str, ...], specs: tuple[Path, ...], config: "Config | None") -> int:
     """Print the shape that an op gives, and what it requires of the lengths.
 
     A length is a number, -1 for unknown, or a symbol: opcheck shape minimum x=N,3,4 y=3 axis=1
@@ -21,7 +26,7 @@ def command(op: str, words: tuple[str, ...], specs: tuple[Path, ...]) -> int:
     from opcheck.spec.catalogue import Catalogue
     from opcheck.spec.shape_functions import ShapeError, shape_text
 
-    spec, screen = Catalogue(specs).get(op), Screen()
+    spec, screen = Catalogue(options.with_suites(config, specs)).get(op), Screen()
     if not spec.has_shape_rule:
         raise UsageError(f"{spec.origin}: the spec lacks `shape`")
     try:

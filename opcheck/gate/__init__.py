@@ -1,0 +1,1 @@
+"""The pre-merge gate: known failures, coverage, regression cases and changed ops."""

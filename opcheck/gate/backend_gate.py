@@ -1,0 +1,204 @@
+"""One backend's part of the gate: its units, and what its results say of the project's records."""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from opcheck import dtypes
+from opcheck.cases.case import GRADIENT_CHECKS, Case, case_dtype
+from opcheck.cases.files import load_case, op_of
+from opcheck.config.model import Config, is_file
+from opcheck.gate.coverage import Coverage, is_covered
+from opcheck.gate.known import Entry, Key, read_entries
+from opcheck.report.text import counted
+from opcheck.results import LintFinding, Result
+from opcheck.runner.host import Loaded
+from opcheck.runner.plan import Plan, Selection, defines, misnamed_functions, plan_checks
+from opcheck.runner.unit import Unit
+from opcheck.spec.catalogue import Catalogue
+from opcheck.spec.model import Spec
+
+if TYPE_CHECKING:
+    from opcheck.cli.checking import Flags
+
+USUAL_CHECKS = ("lint", "forward", "reject", "grad", "shape")
+_UPDATE = "`opcheck gate --update-known`"
+
+
+class Records:
+    """The project's files, as they are now."""
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.entries = read_entries(config.known_failures)
+        self.coverage = Coverage(config.coverage)
+        # Without a config, a folder of that name may be anything.
+        found = config.regressions.rglob("*") if config.path else ()
+        self.regressions = sorted(p for p in found if p.suffix.lower() == ".json" and not p.name.startswith("."))
+
+
+def key_of(unit: Unit | Result) -> Key:
+    if isinstance(unit, Result):
+        return unit.op, unit.check, unit.dtype
+    return unit.spec.op, unit.check, unit.reported_dtype
+
+
+class BackendGate:
+    def __init__(self, flags: "Flags", records: Records, ops: Sequence[str] = (), everything: bool = False) -> None:
+        """`ops` and `everything` are the command line's, and win over the config's ops."""
+        self.flags, self.records = flags, records
+        self.name = records.config.name_of(flags.backend)
+        self.label = self.name + f" on {flags.device}" * (flags.device != "cpu")
+        self.described = flags.described(tuple(ops) or flags.pinned_ops)
+        checks = flags.checks or USUAL_CHECKS
+        self.checks = {*checks, *["grad2"] * (flags.order == 2 and "grad" in checks)}
+        self.checks -= {"reject", "shape"} if self.described else set()
+        self._patterns = () if everything else tuple(ops) or flags.pinned_ops
+        self._is_typed = bool(ops or everything)
+        self._is_narrowed = False
+        self._entries: dict[int, Entry] = {}  # by line, those that hold here
+        self._obsolete: dict[Entry, str] = {}  # those that cannot be replayed, with the cause
+        self._planned: set[Key] = set()
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return self.flags.catalogue()
+
+    @cached_property
+    def selection(self) -> Selection:
+        if self.described:
+            return Selection({self.described.op: self.described}, {self.described.op})
+        if self._is_typed:
+            return Selection.of(self.catalogue, self._patterns, not self._patterns)
+        return self.flags.pinned(self.catalogue)
+
+    def narrow_to(self, ops: Collection[str]) -> None:
+        specs = {op: spec for op, spec in self.selection.specs.items() if op in ops}
+        self.selection, self._is_narrowed = Selection(specs, self.selection.named & set(ops)), True
+
+    def _find(self, op: str) -> Spec:
+        return self.described if self.described else self.catalogue.get(op)
+
+    def is_asked(self, key: Key) -> bool:
+        """Whether this run is meant to have such a result."""
+        op, check, dtype = key
+        if check not in self.checks or dtype not in (None, *self.flags.dtypes_for(self.described)):
+            return False
+        if op in self.selection.specs or self.described or self._is_narrowed or self.catalogue.find(op):
+            return op in self.selection.specs
+        return not self._patterns or any(fnmatchcase(op, pattern) for pattern in self._patterns)  # its spec is gone
+
+    def plan(self, loaded: Loaded) -> Plan:
+        plan, wanted = Plan(), self.flags.dtypes_for(self.described)
+        groups = {
+            ("forward",): not self.checks.isdisjoint(("forward", "reject")),
+            tuple(check for check in GRADIENT_CHECKS if check in self.checks): True,
+            ("shape",): "shape" in self.checks,
+        }
+        for checks in (checks for checks, is_wanted in groups.items() if checks and is_wanted):
+            # An op that is named needs a result in some check, not in each.
+            part = plan_checks(Selection(self.selection.specs), checks, wanted, loaded, self.flags.imposed)
+            plan.units += [unit for unit in part.units if unit.check in self.checks]
+            plan.notes += [note for note in part.notes if not note.startswith("forward only")]
+        plan.required = self.selection.named | self._pinned_and_missing(loaded)
+        if loaded.defined_names is not None and not self.described:
+            plan.notes += misnamed_functions(self.catalogue, loaded)
+            plan.notes += self._unpinned(loaded)
+        self._planned = set(map(key_of, plan.units))
+        self._add_regressions(plan, loaded)
+        self._add_known(plan, loaded)
+        return self.flags.with_budgets(plan)
+
+    def _pinned_and_missing(self, loaded: Loaded) -> set[str]:
+        """A framework may lack an op, and so may one file of several that share a list."""
+        config, target = self.records.config, self.flags.target
+        is_own_list = target is not None and (len(config.backends) == 1 or target.ops != config.shared.ops)
+        if self._is_typed or not is_own_list or not any(target is one for one in config.backends):
+            return set()
+        return {op for op, spec in self.selection.specs.items() if op in self._patterns and not defines(loaded, spec)}
+
+    def _unpinned(self, loaded: Loaded) -> list[str]:
+        if self._is_typed or self._is_narrowed:
+            return []
+        left = [op for op, s in self.catalogue.specs.items() if op not in self.selection.specs and defines(loaded, s)]
+        return [f"{self.name} also has {', '.join(left)}, which the config's `ops` leave out"] * bool(left)
+
+    def _add_regressions(self, plan: Plan, loaded: Loaded) -> None:
+        groups: defaultdict[Key, list[tuple[str, Case]]] = defaultdict(list)
+        has_references = any(target.reference for target in self.records.config.backends)
+        for path in self.records.regressions:
+            op = op_of(path)
+            if op and (op != self.described.op if self.described else has_references and not self.catalogue.find(op)):
+                continue  # it is another backend's
+            spec, case = load_case(path, self._find)
+            if defines(loaded, spec):
+                dtype = case_dtype(spec, case)
+                unit = Unit(spec, case.reported_check, dtype, imposed=self.flags.imposed(spec), draws_cases=False)
+                plan.units += [unit] * (key_of(unit) not in self._planned and key_of(unit) not in groups)
+                groups[key_of(unit)].append((os.path.normpath(path), case))
+        plan.units = [replace(unit, regressions=tuple(groups.get(key_of(unit), ()))) for unit in plan.units]
+
+    def _add_known(self, plan: Plan, loaded: Loaded) -> None:
+        own = [entry for entry in self.records.entries if entry.backend == self.name]
+        self._entries = {entry.line: entry for entry in own if entry.holds_for(self.name, loaded.info)}
+        if others := sum(entry.line not in self._entries and self.is_asked(entry.key) for entry in own):
+            plan.notes.append(f"{self.name}: {counted(others, 'known failure')} of another version, device or CPU")
+        present, known, self._obsolete = set(map(key_of, plan.units)), defaultdict(list), {}
+        for entry in self._entries.values():
+            try:
+                if entry.key in present:
+                    known[entry.key].append(entry.recorded(self.records.config.known_failures, self._find))
+                elif self.is_asked(entry.key) and not self._has_moved(entry.key, present):
+                    self._obsolete[entry] = "there is no such kernel any more"
+            except ValueError as error:
+                self._obsolete[entry] = f"its case is no longer valid ({error})"
+        plan.units = [replace(unit, known=tuple(known.get(key_of(unit), ()))) for unit in plan.units]
+
+    @staticmethod
+    def _has_moved(key: Key, present: Collection[Key]) -> bool:
+        """`reject` runs in one dtype, which depends on those that are selected."""
+        return key[1] == "reject" and any(other[:2] == key[:2] for other in present)
+
+    def stale(self, results: Sequence[Result], with_absent: bool = True) -> dict[Entry, str]:
+        passing = {
+            self._entries[line]: "its saved case no longer fails in this way" for r in results for line in r.stale
+        }
+        return (self._obsolete if with_absent else {}) | passing
+
+    def lost(self, results: Sequence[Result], with_absent: bool = True) -> dict[Key, str]:
+        """What the record has and this run lacks, with the cause."""
+        recorded = {key for key in self.records.coverage.by_backend.get(self.label, ()) if self.is_asked(key)}
+        absent = [key for key in recorded - self._planned if with_absent and not self._has_moved(key, self._planned)]
+        cause = "its kernel or spec is gone, or its limits leave this out" if is_file(self.name) else "it is gone"
+        declined = [result for result in results if key_of(result) in recorded and not is_covered(result)]
+        return dict.fromkeys(absent, cause) | {key_of(r): "; ".join([r.status, *r.notes[-1:]]) for r in declined}
+
+    def covered(self, results: Sequence[Result]) -> set[Key]:
+        """The record as it would be after these results."""
+        gained = {key_of(r) for r in results if is_covered(r) and r.status != "error"} & self._planned
+        return (self.records.coverage.by_backend.get(self.label, set()) - self.lost(results).keys()) | gained
+
+    def complaints(self, results: Sequence[Result], with_absent: bool = True) -> Iterator[LintFinding]:
+        for entry, cause in self.stale(results, with_absent).items():
+            what = " ".join(filter(None, entry.key))
+            message = f"{what} on {self.label} is recorded as failing ({entry.reason}), but {cause}. "
+            message += f"Remove the entry, or run {_UPDATE}."
+            yield LintFinding(
+                "stale-entry", "fail", entry.op, str(self.records.config.known_failures), entry.line, message
+            )
+        yield from self._losses(self.lost(results, with_absent), self.records.coverage.path)
+
+    def _losses(self, lost: Mapping[Key, str], path: Path) -> Iterator[LintFinding]:
+        grouped: defaultdict[tuple[str, str, str], set[str]] = defaultdict(set)
+        for (op, check, dtype), cause in lost.items():
+            grouped[op, check, cause] |= {dtype} if dtype else set()
+        for (op, check, cause), names in sorted(grouped.items()):
+            what = f"{op} {check} {', '.join(dtypes.in_order(names))}".strip()
+            message = f"{what} was checked on {self.label} and no longer is: {cause}. If that is meant, run {_UPDATE}."
+            line = self.records.coverage.line_of(self.label, op, check)
+            yield LintFinding("lost-coverage", "fail", op, str(path), line, message)

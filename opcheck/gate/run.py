@@ -1,0 +1,143 @@
+"""The whole gate: lint and every backend, as one report."""
+
+import time
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from opcheck.gate.backend_gate import BackendGate, Records, key_of
+from opcheck.gate.known import Key
+from opcheck.report.merging import combined
+from opcheck.report.text import counted
+from opcheck.results import LintFinding, Report
+from opcheck.runner.host import Loaded
+from opcheck.runner.plan import Plan
+from opcheck.runner.session import Planner, Session
+
+if TYPE_CHECKING:
+    from opcheck.cli.checking import Flags
+
+RunSession = Callable[[Session, Callable[[], Planner]], Report]
+_MOST_ROUNDS = 8
+
+
+def lint_findings(flags: "Flags") -> list[LintFinding]:
+    """Of the project's own files; without a config, of the bundled catalogue."""
+    from opcheck.lint.run import lint_paths
+
+    config = flags.config
+    paths = (*config.lint_paths, *flags.specs) if config and config.lint_paths else ()
+    if config and not paths and not flags.specs:
+        return []
+    findings = lint_paths(paths, flags.specs, config.lint_disable if config else ()).findings
+    return [finding for finding in findings if finding.grade != "note"]
+
+
+class Gate:
+    def __init__(self, backends: Sequence[BackendGate], run_session: RunSession) -> None:
+        self._backends, self._run_session = backends, run_session
+        self._flags = backends[0].flags  # for those that all backends share
+
+    def run(self, changed_since: str | None = None, recording_reason: str | None = None) -> Report:
+        """With a reason, the records are brought up to date, and the report is that of the gate afterwards."""
+        started, flags = time.perf_counter(), self._flags
+        whole = Report(flags.seed, empty_shard=True)
+        if changed_since is not None:
+            from opcheck.gate.changed import narrow_to_changes
+
+            whole.notes += narrow_to_changes(self._backends, changed_since)
+        if flags.shard[0] == 1 and any("lint" in backend.checks for backend in self._backends):
+            whole.lint += lint_findings(flags)
+        reports = [whole]
+        for backend in self._backends:
+            report = self._check(backend, may_be_empty=changed_since is not None)
+            if recording_reason is not None and not report.interrupted:
+                self._record(backend, report, recording_reason)
+            report.lint += backend.complaints(report.results)
+            if recording_reason is None and flags.config and not report.interrupted:
+                report.notes += self._unrecorded(backend, report)
+            reports.append(report)
+            if report.interrupted or (flags.fail_fast and report.exit_code(flags.strict) == 1):
+                break
+        report = combined(reports)
+        report.unchecked = [op for op in report.unchecked if not self._is_elsewhere(op, report)]
+        report.seconds = time.perf_counter() - started
+        return report
+
+    def _is_elsewhere(self, op: str, report: Report) -> bool:
+        """An op that the command line names needs one backend that has it."""
+        is_named = any(op in backend.selection.named for backend in self._backends)
+        return is_named and any(result.cases for result in report.results if result.op == op)
+
+    def _check(self, backend: BackendGate, may_be_empty: bool = False, only: Collection[Key] | None = None) -> Report:
+        if backend.checks == {"lint"} or (may_be_empty and not backend.selection.specs):
+            may_be_empty = True
+            if not backend.records.regressions:
+                return Report(self._flags.seed, empty_shard=True)
+
+        def plan(loaded: Loaded) -> Plan:
+            nonlocal may_be_empty
+            whole = backend.plan(loaded)
+            may_be_empty &= not whole.units and not whole.required
+            return whole if only is None else replace(whole, units=[u for u in whole.units if key_of(u) in only])
+
+        def prepare() -> Planner:
+            _ = backend.selection  # read while the backend loads
+            return plan
+
+        report = self._run_session(backend.flags.session(backend.described), prepare)
+        report.empty_shard |= may_be_empty
+        for run in report.runs:
+            asked = {"ops": backend.selection.specs, "checks": backend.checks - {"lint"}, "dtypes": backend.flags.dtype}
+            run.selected = {key: sorted({*names, *run.selected[key]}) for key, names in asked.items()}
+        return report
+
+    def _unrecorded(self, backend: BackendGate, report: Report) -> list[str]:
+        coverage = backend.records.coverage
+        if self._flags.shard[1] > 1 or not backend.covered(report.results) - coverage.by_backend.get(
+            backend.label, set()
+        ):
+            return []
+        return [f"{coverage.path} does not guard all that was checked on {backend.label}; --update-known adds it"]
+
+    def _record(self, backend: BackendGate, report: Report, reason: str) -> None:
+        """A recorded failure may uncover another, so the results that changed are run again until they hold."""
+        from opcheck.gate.recording import NewFailure, rewrite
+
+        path, added, removed = backend.records.config.known_failures, 0, 0
+        grades = ("fail", "warn") if self._flags.strict else ("fail",)
+        for _ in range(_MOST_ROUNDS):
+            sound = [result for result in report.results if result.status != "error"]
+            stale = backend.stale(sound)
+            new = [
+                NewFailure(backend.name, result, finding)
+                for result in sound
+                for finding in result.findings
+                if finding.known is None and finding.grade in grades
+            ]
+            if not stale and not new:
+                break
+            rewrite(path, backend.records.entries, stale, new, reason)
+            added, removed = added + len(new), removed + len(stale)
+            self._reload()
+            again = self._check(backend, only={*(entry.key for entry in stale), *(key_of(one.result) for one in new)})
+            latest = {key_of(result): result for result in again.results}
+            report.results = [replace(latest.get(key_of(r), r), position=r.position) for r in report.results]
+            if again.interrupted:
+                report.interrupted = True
+                report.results = [replace(result, stale=[]) for result in report.results]  # their lines have moved
+                return
+        coverage = backend.records.coverage
+        before, covered = coverage.by_backend.get(backend.label, set()), backend.covered(report.results)
+        if covered != before:
+            coverage.write({backend.label: covered})
+            self._reload()
+            counts = f"{len(covered - before)} added, {len(before - covered)} dropped"
+            report.notes.append(f"{coverage.path}: results of {backend.label}: {counts}")
+        if added or removed:
+            report.notes.append(f"{path}: {counted(added, 'failure')} of {backend.label} recorded, {removed} removed")
+
+    def _reload(self) -> None:
+        records = Records(self._backends[0].records.config)
+        for backend in self._backends:
+            backend.records = records
