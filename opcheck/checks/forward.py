@@ -16,6 +16,7 @@ from opcheck.checks.conduct import early_verdict, form_faults, incident_faults, 
 from opcheck.checks.verdict import Fault, Verdict
 from opcheck.oracle.evaluation import Evaluation, Reference
 from opcheck.oracle.expected import Expected, expected_output, other_readings
+from opcheck.oracle.precise import MOST_ELEMENTS, corrected, has_second_opinion
 from opcheck.spec.model import base_name, grouped
 
 
@@ -108,12 +109,26 @@ class ForwardCheck:
                 other = self._expectations(Evaluation(evaluation.reference, self._support, reading))[key]
                 alternative = excess(got, widened(other, multiple))
                 ratios = np.asarray(np.minimum(ratios, 0 if alternative is None else alternative))
+        if ratios.max(initial=0) > 1 and has_second_opinion(evaluation):
+            expected, ratios = self._judged_precisely(key, got, ratios, multiple)
         verdict.use_budget(passing_share(ratios, expected))
         mismatch = Mismatch(key, got, expected, ratios)
         if evaluation.spec.elementwise:
             mismatch = replace(mismatch, to_element=lambda index: index, from_elements=lambda mask: mask)
         if fault := mismatch.fault():
             verdict.faults.append(fault)
+
+    def _judged_precisely(self, key: str, got: Array, ratios: Array, multiple: float) -> tuple[Expected, Array]:
+        """The worst elements again. If that clears one, the reference alone condemns none of the rest."""
+        suspects = np.flatnonzero(ratios > 1)
+        worst = suspects[np.argsort(-ratios.flat[suspects], kind="stable")[:MOST_ELEMENTS]]
+        expected = widened(self._expectations(corrected(self.evaluation, key, worst))[key], multiple)
+        again, result = excess(got, expected), ratios.copy()
+        judged = np.zeros(len(worst)) if again is None else again.flat[worst]
+        if (judged <= 1).any():
+            result.flat[suspects] = 0
+        result.flat[worst] = judged
+        return expected, result
 
     def _invalid_answers(self, outputs: dict[str, Array]) -> Iterator[Fault]:
         """Where several answers are right, the spec's `verify` function says which are not."""

@@ -23,6 +23,8 @@ from opcheck.spec.value_functions import VALUE_FUNCTIONS
 LONGDOUBLE_IS_WIDER = np.finfo(np.longdouble).nmant > 52
 _INEXACT = frozenset(dtypes.INEXACT)
 _64_BIT = frozenset(("float64", "complex128"))
+# A reference that names this is told the dtype from which its inputs were widened.
+_DTYPE_UNDER_TEST = "dtype_under_test"
 
 
 def _blame(function: Function, error: BaseException) -> InternalError:
@@ -59,7 +61,7 @@ class Reference:
         spec = self.spec
         names = [*spec.arguments, *spec.outputs_by_name]
         try:
-            compute = Binding.forward(_load(self.function), spec)
+            compute = Binding.forward(_load(self.function), spec, [_DTYPE_UNDER_TEST])
             verify = Binding(_load(spec.verify), [], names) if spec.verify else None
         except ValueError as error:
             raise UsageError(f"{spec.origin}: a function of {spec.op}'s reference does not fit: {error}") from None
@@ -78,6 +80,25 @@ class Reference:
         for output in self.spec.outputs:
             outputs |= keyed(output, result.get(output.name))
         return outputs
+
+    @cached_property
+    def _precise(self) -> Binding:
+        spec = self.spec
+        assert spec.precise is not None
+        try:
+            return Binding.forward(_load(spec.precise), spec)
+        except ValueError as error:
+            raise UsageError(f"{spec.origin}: {spec.precise.label} does not fit {spec.op}: {error}") from None
+
+    def precisely(self, element: Mapping[str, Any], attrs: Mapping[str, Any]) -> dict[str, Any]:
+        """The outputs for one element, in mpmath's numbers. Empty where the function declines."""
+        assert self.spec.precise is not None
+        function = self._precise
+        try:
+            result = function({**attrs, **grouped(element, self.spec.inputs)})
+            return {} if result is None else outputs_by_name(self.spec, result)
+        except Exception as error:
+            raise _blame(self.spec.precise, error) from None
 
     def violations(self, arguments: Mapping[str, Any]) -> Iterator[tuple[str, Array, str]]:
         if (verify := self._bindings[1]) and self.spec.verify:
@@ -159,7 +180,7 @@ class Evaluation:
         lifted = self.spec.elementwise and all(array.ndim == 0 for array in inputs.values())
         if lifted:
             inputs = {key: array.reshape(1) for key, array in inputs.items()}
-        outputs = self.reference.compute(inputs, self.attrs)
+        outputs = self.reference.compute(inputs, self.attrs | {_DTYPE_UNDER_TEST: self.dtype})
         for key, value in outputs.items():
             array = np.asarray(value, object if type(value) is int else None)
             outputs[key] = array.reshape(()) if lifted and array.size == 1 else array
@@ -176,8 +197,9 @@ class Evaluation:
         return {key: np.where(undefined, np.ones((), array.dtype), array) for key, array in self.inputs.items()}
 
     def format_of(self, key: str) -> FloatFormat:
-        dtype = self.output_dtypes.get(base_name(key), self.dtype)
-        return float_format(dtype if dtype in dtypes.INEXACT else "float64")
+        """An output that is no float, such as a comparison's, was computed in the inputs' format."""
+        names = (self.output_dtypes.get(base_name(key)), self.dtype)
+        return float_format(next((name for name in names if name in _INEXACT), "float64"))
 
     def accumulator(self, form: FloatFormat) -> FloatFormat:
         """Sums of 16-bit floats are held to float32, unless the kernel declares otherwise."""
