@@ -87,13 +87,24 @@ class Strata:
             "call forms": self._call_forms,
             "compatibility": self._compatibility,
         }
-        plans = {name: list(make()) for name, make in makers.items()}
+        turns = itertools.count()
+        plans = {name: [self._typed(plan, next(turns)) for plan in make()] for name, make in makers.items()}
         if self.support.few_shapes:
             plans = {name: [self._padded(plan) for plan in stratum] for name, stratum in plans.items()}
             # A gradient is compiled for each Python number, too.
             for name in ("shapes", "broadcasting", "long axes", *["call forms"] * self.gradient):
                 plans[name] = plans[name][::3]
         return plans
+
+    def _typed(self, plan: Plan, turn: int) -> Plan:
+        """Where an attribute is the output's dtype, the plans take its values in turn: floats only, for a gradient."""
+        rule = self.spec.outputs[0].dtype
+        attr = self.spec.attrs_by_name.get(rule.source) if rule else None
+        names = [name for name in (attr.choices if attr else ()) if name in dtypes.INEXACT or not self.gradient]
+        if attr is None or not names or plan.style.attrs.get(attr.name) in names:
+            return plan
+        pinned = {**plan.style.attrs, attr.name: names[turn % len(names)]}
+        return replace(plan, style=replace(plan.style, attrs=pinned))
 
     def _padded(self, plan: Plan) -> Plan:
         """For an elementwise op, one long vector serves for all those of middling length."""
@@ -105,7 +116,7 @@ class Strata:
     def filler(self, number: int) -> Plan:
         recipes = self._usable(("ordinary", "positive", "whole", "moderate"))
         span = (1, 4) if self.gradient else (1, 7)
-        return Plan(Style(span=span, relation="random"), (recipes[number % len(recipes)],))
+        return self._typed(Plan(Style(span=span, relation="random"), (recipes[number % len(recipes)],)), number)
 
     def _usable(self, recipes: tuple[str, ...]) -> list[str]:
         return [recipe for recipe in recipes if has_recipe(recipe, self.dtype)]
@@ -176,7 +187,9 @@ class Strata:
         rank = 3 if self.spec.elementwise else 4
         assert self.form is not None
         placed = self.spec.axis_attr in self.form.arguments
-        for operand in self.operands:
+        # A condition or an exponent broadcasts too, though it is no data.
+        shaped = self.spec.broadcast.operands if self.spec.broadcast else ()
+        for operand in range(max(len(self.operands), len(shaped))):
             if placed:
                 # With equal lengths a kernel that ignores the axis still runs, and is wrong.
                 for high_rank, span in ((2, (3, 3)), (3, (2, 5)), (3, (2, 2)), (4, (2, 5))):

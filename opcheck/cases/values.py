@@ -12,6 +12,7 @@ from opcheck import dtypes
 from opcheck.arrays import NUMPY_DTYPES, Array, FloatFormat, cast, float_format, integer_range
 
 NAN, INF = math.nan, math.inf
+_WIDE = 256  # of a range of integers, on each side of zero
 
 
 @cache
@@ -239,6 +240,10 @@ def within(values: Array, low: Any, high: Any, draw: Draw) -> Array:
         low, high = max(low, smallest), min(high, biggest)
         if high - low < 2**40:
             inside = draw.whole(low, high)
+            if low < -_WIDE and high > _WIDE:
+                # Such a range holds exponents or shifts, whose every order of magnitude matters.
+                sizes = np.trunc(draw.log_uniform(0.5, min(-low, high)))
+                inside = np.where(draw.uniform(0, 1) < 0.8, sizes, inside)
             inside[:1] = draw.shared(low, high)
             return cast(inside, draw.dtype)
         return np.asarray(np.clip(values, low, high))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from opcheck import dtypes
-from opcheck.arrays import Array
+from opcheck.arrays import Array, cast
 
 
 def _along(reduction: Callable[..., Any], **options: Any) -> Callable[..., Any]:
@@ -33,6 +33,16 @@ def ties(values: Array) -> Array:
     return np.asarray(counts[group] > 1).reshape(values.shape)
 
 
+def _lgamma(values: Any) -> Any:
+    from scipy.special import gammaln
+
+    return gammaln(np.asarray(values, np.float64))
+
+
+def _rounded(values: Any, dtype: str) -> Array:
+    return cast(values, dtypes.canonical(dtype)).astype(np.float64)
+
+
 VALUE_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "abs": abs,
     "all": _along(np.all),
@@ -47,11 +57,13 @@ VALUE_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "isfinite": _on_floats(np.isfinite, of_integers=True),
     "isinf": _on_floats(np.isinf, of_integers=False),
     "isnan": _on_floats(np.isnan, of_integers=False),
+    "lgamma": _lgamma,
     "log": np.log,
     "max": lambda *values: reduce(np.fmax, values),
     "mean": _along(np.mean),
     "min": lambda *values: reduce(np.fmin, values),
     "real": np.real,
+    "rounded": _rounded,
     "sqrt": np.sqrt,
     "sum": _along(np.sum),
     "ties": ties,
