@@ -1,0 +1,19 @@
+- op: clip
+  doc: x, held between min and max; NaN for NaN. A bound that is left out holds nothing back.
+  args: (Tensor x, Scalar min = -INFINITY, Scalar max = INFINITY)
+  output: Tensor(out)
+  dtypes: [float]
+  elementwise: true
+  # A kernel in a file would be handed an infinite default, which no integer dtype holds.
+  framework_dtypes: [int]
+  unspecified: not min <= max
+  shape: x
+  lod: x
+  reference: binary.clip
+  accuracy: exact
+  inplace: (x -> out)
+  backward: clip_grad
+  kinks: [x == min, x == max]
+  # Where the two kinks meet, kernels still give the slope between them.
+  singular: min == max and abs(x - min) <= eps * abs(min)
+  legacy_names: {x: X, out: Out}

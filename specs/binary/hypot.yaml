@@ -1,0 +1,12 @@
+- op: hypot
+  doc: sqrt(x ** 2 + y ** 2), with no overflow on the way; infinite if either is, even beside NaN.
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: [float]
+  elementwise: true
+  shape: broadcast(x, y)
+  reference: binary.hypot
+  accuracy: function
+  inplace: (x -> out)
+  backward: hypot_grad
+  singular: x == 0 and y == 0

@@ -1,0 +1,11 @@
+- op: bitwise_and
+  doc: The and of each bit of x and y.
+  args: (Tensor x, Tensor y)
+  output: Tensor(out)
+  dtypes: [bool, int]
+  elementwise: true
+  shape: broadcast(x, y)
+  reference: logic.bitwise_and
+  accuracy: exact
+  inplace: (x -> out)
+  legacy_names: {x: X, y: Y, out: Out}

@@ -1,0 +1,13 @@
+- op: conj
+  doc: The complex conjugate; a real x itself.
+  args: (Tensor x)
+  output: Tensor(out)
+  dtypes: [float, complex]
+  elementwise: true
+  shape: x
+  lod: x
+  reference: unary.conj
+  accuracy: exact
+  view: (x -> out)
+  backward: conj_grad
+  legacy_names: {x: X, out: Out}
