@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import Array, FloatFormat
+from opcheck.arrays import Array, FloatFormat, float_format
 from opcheck.oracle.evaluation import Evaluation
 from opcheck.spec.model import Accuracy
 from opcheck.spec.rules import evaluate
@@ -117,7 +117,9 @@ class Budget:
     def _sum(self) -> Any:
         self.terms = terms = sum_of_sizes(self._evaluation, self._key)
         form, accumulator = self._form, self._accumulator
-        self.overflows = self.overflows | (terms > min(form.largest, accumulator.largest) * (1 - 4 * form.eps))
+        # Products of 16-bit floats are formed in float32, and wider ones in their own dtype.
+        room = min(max(form.largest, float_format("float32").largest), accumulator.largest)
+        self.overflows = self.overflows | (terms > room * (1 - 4 * form.eps))
         least = max(min(self._tiny, 2.0**-149), accumulator.smallest_subnormal)
         underflow = self._length() * (4 * max(self._tiny, least) if self._flushes else least)
         # A wider accumulator does not spare the products their rounding.

@@ -9,9 +9,10 @@ import numpy as np
 
 from opcheck.arrays import Array, FloatFormat, dtype_name
 from opcheck.oracle.budgets import allowance
+from opcheck.oracle.cancellation import Cancellation
 from opcheck.oracle.differences import OFFSETS, Estimate, Slope, crosses_zero, directional, estimate, slope
 from opcheck.oracle.expected import Expected
-from opcheck.oracle.gradients import ExpectedGradient, GradientOracle, Partials
+from opcheck.oracle.gradients import REFERENCE_NOISE, ExpectedGradient, GradientOracle, Partials
 from opcheck.spec.value_functions import ties
 
 _EVERY_COORDINATE_UP_TO = 64
@@ -44,7 +45,7 @@ class GeneralGradients(GradientOracle):
     def _sample(self, changed: Mapping[str, Array], level: int, form: FloatFormat) -> tuple[Array, Any, Any]:
         """The function that is differentiated, and for second order its noise level and its bias."""
         if not self.directions:
-            return self.flat_outputs(changed), None, 0
+            return self.flat_outputs(changed) if changed else self.centre, None, 0
         parts = []
         for name, direction in self.directions.items():
             step = self.steps.at(level, self._reach[name], form)
@@ -71,31 +72,85 @@ class GeneralGradients(GradientOracle):
         attempted = unresolved = 0
         if self._applies and got.size and not self._is_singular(key):
             chosen = self._coordinates(key, got) if suspects is None else _worst(suspects)
-            partials = self._partials(key, chosen, {}, thorough=suspects is not None)
-            if suspects is None and partials.is_vague().any():
-                partials = self._partials(key, chosen, {}, thorough=True)
-            value[chosen], slack[chosen] = partials.value, partials.slack
-            budget[chosen] = self._budget(partials, got, form)
-            if suspects is not None and not self.spec.is_exact:
-                budget[chosen] += allowance(form) * self._change_nearby(key, chosen, partials, form)
-                if self.is_nonlinear:
-                    budget[chosen] += allowance(form) * form.eps * self._secants(key, chosen)
-            left_open[chosen] = ~partials.known | (partials.norm1 > form.largest / 4)
-            attempted, unresolved = (
-                len(chosen),
-                int((partials.is_vague() & ~self._crowded(key)[chosen]).sum()),
-            )
+            attempted = len(chosen)
+            if suspects is None and not self.directions:
+                agree, partials, bound = self._glance(key, chosen, got, form)
+                value[chosen], budget[chosen], left_open[chosen] = partials.value, bound, False
+                chosen = chosen[~agree]
+            if len(chosen):
+                partials = self._partials(key, chosen, {}, thorough=suspects is not None)
+                if suspects is None and partials.is_vague().any():
+                    partials = self._partials(key, chosen, {}, thorough=True)
+                value[chosen], slack[chosen] = partials.value, partials.slack
+                budget[chosen] = self._budget(partials, got, form)
+                if suspects is not None and not self.spec.is_exact:
+                    budget[chosen] += self._benefit_of_doubt(key, chosen, partials, form)
+                left_open[chosen] = ~partials.known | (partials.norm1 > form.largest / 4)
+                unresolved = int((partials.is_vague() & ~self._crowded(key)[chosen]).sum())
         shape = got.shape
         expected = Expected(
             dtype, value.reshape(shape), budget.reshape(shape), left_open.reshape(shape), slack.reshape(shape)
         )
         return ExpectedGradient(expected, attempted, unresolved)
 
+    def _glance(self, key: str, chosen: Array, got: Array, form: FloatFormat) -> tuple[Array, Partials, Array]:
+        """Where the kernel agrees with a plain secant, which costs a quarter of a derivative with its uncertainty.
+
+        The bound has no allowance for the secant's own error. What does not agree is not wrong, but looked at in full.
+        """
+        size = abs(self.evaluation.inputs[key].ravel()[chosen])
+        step = self.steps.at(0, size, form)
+        units = (1, 1j) if np.iscomplexobj(self.case.inputs[key]) else (1,)
+        heights = abs(self._weights) * self.noise_height(self.centre[None], self.flat_terms)
+        noise = len(units) * min(heights.sum(), 2 * np.hypot.reduce(heights, initial=0)) / step
+
+        def secants(places: Array, side: int) -> Array:
+            rises = [
+                self._moved_outputs(key, chosen[places], side * unit * step[places]) - self.centre for unit in units
+            ]
+            return np.asarray(np.array(rises) / (side * step[places, None]))
+
+        def judged(slopes: Array, share: Any) -> tuple[Array, Partials, Array]:
+            terms = self._weights.conj() * slopes
+            sizes, zero = abs(terms), np.zeros(len(chosen))
+            value = sum(unit * part for unit, part in zip(units, terms.real.sum(-1), strict=True))
+            norm1, norm2 = sizes.sum((0, -1)), np.sqrt((sizes * sizes).sum(-1)).sum(0)
+            uncertainty = REFERENCE_NOISE * (noise + (size / step + 2) * norm2)
+            partials = Partials(np.asarray(value), zero, uncertainty, norm1, norm2, zero, np.isfinite(norm2))
+            bound = self._budget(partials, got, form)
+            close = abs(got.ravel()[chosen] - value) <= share * bound
+            return close & ~partials.is_vague() & (norm1 <= form.largest / 4), partials, bound
+
+        everywhere = np.arange(len(chosen))
+        slopes = secants(everywhere, 1)
+        # Only a share of the bound, so that the secant's error cannot hide the kernel's. A central one errs far less.
+        agree, partials, bound = judged(slopes, 1 / 4)
+        if self.spec.kinks:
+            # Beside a kink, the secant across it is a wrong answer that a kernel might well give.
+            agree &= judged(secants(everywhere, -1), 1 / 4)[0]
+        elif not agree.all():
+            curved = everywhere[~agree]
+            slopes[:, curved] = (slopes[:, curved] + secants(curved, -1)) / 2
+            agree, partials, bound = judged(slopes, 1 / 2)
+        return agree & ~(self.is_nonlinear & crosses_zero(size, self.steps)), partials, bound
+
+    def _moved_outputs(self, key: str, coordinates: Array, moves: Array) -> Array:
+        """The flat outputs with each coordinate moved in turn."""
+        point = self.evaluation.inputs[key].copy()
+        flat, changed = point.reshape(-1), {key: point}
+        rows = np.empty((len(coordinates), self.centre.size), self.centre.dtype)
+        for row, (coordinate, move) in enumerate(zip(coordinates.tolist(), moves, strict=True)):
+            before = flat[coordinate]
+            flat[coordinate] = before + move
+            rows[row] = self.flat_outputs(changed)
+            flat[coordinate] = before
+        return rows
+
     def _budget(self, partials: Partials, got: Array, form: FloatFormat) -> Array:
         scale = abs(partials.value) + partials.norm2
         if self.is_nonlinear:
             # A kernel of a nonlinear op works from its rounded outputs, and subtracts terms common to a row.
-            outputs = np.minimum(abs(self.flat_outputs({})), 1)
+            outputs = np.minimum(abs(self.centre), 1)
             finite = abs(got[np.isfinite(got)]).astype(np.float64)
             typical = np.median(finite) if finite.size else 0
             scale = (
@@ -159,16 +214,14 @@ class GeneralGradients(GradientOracle):
             change = np.fmax(change, abs(other.value - partials.value) - doubt)
         return change
 
-    def _secants(self, key: str, chosen: Array) -> Array:
-        """The slope from -x to x. Where a normalisation is flat, its gradient is a difference of terms this large."""
-        base, centre = self.evaluation.inputs[key], self.flat_outputs({})
-        secants = []
-        for coordinate in chosen:
-            mirrored = base.copy()
-            mirrored.flat[coordinate] *= -1
-            rise = abs(self.flat_upstream * (self.flat_outputs({key: mirrored}) - centre)).sum()
-            secants.append(rise / 2 / abs(base.flat[coordinate]) ** (2 if self.directions else 1))
-        return np.where(np.isfinite(secants), secants, 0)
+    def _benefit_of_doubt(self, key: str, chosen: Array, partials: Partials, form: FloatFormat) -> Array:
+        more = allowance(form) * self._change_nearby(key, chosen, partials, form)
+        if self.is_nonlinear:
+            more = more + [
+                Cancellation(self, key, coordinate, form).budget(bend)
+                for coordinate, bend in zip(chosen, partials.bend, strict=True)
+            ]
+        return np.asarray(more)
 
     def _coordinates(self, key: str, got: Array) -> Array:
         if got.size <= _EVERY_COORDINATE_UP_TO // (8 if self.directions else 1):

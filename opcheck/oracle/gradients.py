@@ -27,6 +27,9 @@ from opcheck.oracle.expected import Expected
 from opcheck.spec.expression import Expression
 from opcheck.spec.model import MEASURED, base_name
 
+REFERENCE_NOISE = 4 * 2.0**-52
+# The convention of a backend that gives each of several tied elements the whole gradient.
+UNSHARED_TIES = "unshared-ties"
 _MOST_TIE_GROUPS = 8
 
 
@@ -142,9 +145,16 @@ class GradientOracle(ABC):
 
     def flat_outputs(self, changed: Mapping[str, Array]) -> Array:
         outputs = self.evaluation.run({**self.evaluation.inputs, **changed})
-        return np.concatenate([outputs[key].ravel() for key in self.upstream])
+        parts = [outputs[key].ravel() for key in self.upstream]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    @cached_property
+    def centre(self) -> Array:
+        return self.flat_outputs({})
 
     def ties(self) -> Iterator[Tie]:
+        if self.spec.reference == self.spec.conventions.get(UNSHARED_TIES):
+            return
         for keys in self._tied_inputs():
             inputs = {key: self.evaluation.inputs[key] for key in keys}
             values, counts = np.unique(np.concatenate([v.ravel() for v in inputs.values()]), return_counts=True)

@@ -1,0 +1,75 @@
+"""Terms that cancel in a right backward kernel. Where an op is flat, its gradient does not show how large they are."""
+
+import copy
+from typing import Any
+
+import numpy as np
+
+from opcheck.arrays import Array, FloatFormat
+from opcheck.oracle.budgets import allowance
+from opcheck.oracle.differences import FIRST_ORDER
+from opcheck.oracle.gradients import REFERENCE_NOISE, GradientOracle
+
+
+class Cancellation:
+    """For one coordinate of an input. It costs many calls of the reference, so it is only for a second look."""
+
+    def __init__(self, oracle: GradientOracle, key: str, coordinate: int, form: FloatFormat) -> None:
+        self._oracle, self._key, self._coordinate, self._form = oracle, key, coordinate, form
+        self._base = oracle.evaluation.inputs[key]
+        self._size = abs(self._base.flat[coordinate])
+        self._weights = abs(oracle.flat_upstream)
+
+    def budget(self, bend: Any) -> Any:
+        """What to add to a bound that already allows for the curvature `bend`."""
+        rounding = allowance(self._form) * self._form.eps
+        parts = [rounding * self._mirrored_secant()]
+        if not self._oracle.directions:
+            parts += [rounding * self._slope_of_terms(), self._saturation(bend)]
+        return sum(part for part in parts if np.isfinite(part))
+
+    def _moved(self, move: Any) -> dict[str, Array]:
+        point = self._base.copy()
+        point.flat[self._coordinate] += move
+        return {self._key: point}
+
+    def _rise(self, move: Any) -> Any:
+        return self._oracle.flat_outputs(self._moved(move)) - self._oracle.centre
+
+    def _mirrored_secant(self) -> Any:
+        """The slope from -x to x. Where a normalisation is flat, its gradient is a difference of terms this large."""
+        rise = (self._weights * abs(self._rise(-2 * self._base.flat[self._coordinate]))).sum()
+        return rise / 2 / self._size ** (2 if self._oracle.directions else 1)
+
+    def _slope_of_terms(self) -> Any:
+        """The terms of a derivative are as large as the derivative of the terms, which the spec's `scale` gives."""
+        step = FIRST_ORDER.at(1, np.atleast_1d(self._size), self._form)[0]
+        centre = self._terms(0)
+        # The smaller side, so that a jump in the scale does not count.
+        slopes = np.minimum(abs(self._terms(step) - centre), abs(self._terms(-step) - centre)) / step
+        return np.hypot.reduce(self._weights * np.where(np.isfinite(slopes), slopes, 0), initial=0)
+
+    def _terms(self, move: Any) -> Array:
+        moved = copy.copy(self._oracle.evaluation)
+        moved.inputs = moved.inputs | self._moved(move)
+        moved.outputs = moved.run(moved.inputs)
+        scales = {key: moved.spec.output(key).accuracy.scale for key in self._oracle.upstream}
+        parts = [moved.spread(scale, key) if scale else np.zeros(moved.shapes[key]) for key, scale in scales.items()]
+        return np.concatenate([part.ravel() for part in parts])
+
+    def _saturation(self, bend: Any) -> Any:
+        """exp(x - out) magnifies the rounding of out also where it is near 1, and the op is all but straight.
+
+        So the curvature further off counts, up to that rounding.
+        """
+        oracle, form = self._oracle, self._form
+        if oracle.spec.kinks or not self._size:
+            return 0
+        noise = 4 * REFERENCE_NOISE * np.maximum(abs(oracle.centre), oracle.flat_terms)
+        steepest = bend
+        for halvings in range(form.precision):
+            move = self._size / 2**halvings
+            curve = np.maximum(abs(self._rise(move) + self._rise(-move)) - noise, 0)
+            steepest = np.fmax(steepest, (self._weights * curve).sum() / move * 2**halvings)
+        rounding_of_out = np.hypot.reduce(self._weights * oracle.flat_terms, initial=0)
+        return form.eps * min(4 * allowance(form) * (steepest - bend), rounding_of_out)
