@@ -13,3 +13,11 @@ def matmul(x: Array, y: Array, transpose_x: bool, transpose_y: bool) -> Any:
     # Written out, because a BLAS may skip zeros and so lose the NaN of 0 * inf.
     product = (left[..., :, None, :] * right.mT[..., None, :, :]).sum(-1)
     return product.squeeze((-2,) * (x.ndim == 1) + (-1,) * (y.ndim == 1))
+
+
+def bmm(x: Array, y: Array) -> Any:
+    return matmul(x, y, transpose_x=False, transpose_y=False)
+
+
+def dot(x: Array, y: Array) -> Any:
+    return (x * y).sum()

@@ -36,3 +36,23 @@ def matmul_grad(x: Array, y: Array, out_grad: Array, transpose_x: bool, transpos
         _oriented(left_grad, transpose_x).reshape(x.shape),
         _oriented(right_grad, transpose_y).reshape(y.shape),
     )
+
+
+def bmm(x: Array, y: Array) -> Array:
+    if x.ndim != 3 or y.ndim != 3 or len(x) != len(y):
+        raise ValueError(f"the shapes {x.shape} and {y.shape} are not two equally long stacks of matrices")
+    return matmul(x, y, transpose_x=False, transpose_y=False)
+
+
+def bmm_grad(x: Array, y: Array, out_grad: Array) -> tuple[Array, Array]:
+    return matmul_grad(x, y, out_grad, transpose_x=False, transpose_y=False)
+
+
+def dot(x: Array, y: Array) -> Array:
+    if x.ndim != 1 or x.shape != y.shape:
+        raise ValueError(f"the shapes {x.shape} and {y.shape} are not those of two equally long vectors")
+    return matmul(x, y, transpose_x=False, transpose_y=False)
+
+
+def dot_grad(x: Array, y: Array, out_grad: Array) -> tuple[Array, Array]:
+    return like(x, out_grad * y.conj()), like(y, out_grad * x.conj())
