@@ -28,6 +28,8 @@ def modernised(spec: Spec, data: Json) -> Json:
 
 def _upgraded(spec: Spec, attrs: Json, version: Any) -> Json:
     newest = len(spec.versions)
+    if isinstance(version, str | float) and (digits := str(version).removesuffix(".0")).isdecimal():
+        version = int(digits)
     if version is not None and (type(version) is not int or not 0 <= version <= newest):
         raise ValueError(f"it is for version {version!r} of {spec.op}, and the spec knows versions 0 to {newest}")
     implied: Json = {}

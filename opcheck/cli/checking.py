@@ -22,7 +22,7 @@ from opcheck.errors import UsageError, unknown
 from opcheck.report.progress import ProgressDisplay
 from opcheck.results import Report
 from opcheck.runner.host import Loaded
-from opcheck.runner.plan import Plan, Selection, misnamed_functions, plan_checks, plan_replay
+from opcheck.runner.plan import Plan, Selection, defines, misnamed_functions, plan_checks, plan_replay
 from opcheck.runner.processes import available_cores
 from opcheck.runner.session import Planner, Session
 from opcheck.runner.unit import Settings
@@ -205,6 +205,10 @@ def _check_ops(checks: tuple[str, ...], ops: tuple[str, ...], everything: bool, 
             plan.notes += misnamed_functions(catalogue, loaded)
             if not plan.units and not plan.notes:
                 plan.notes.append("the file defines no function that is named after an op in these dtypes")
+        if lacking := [
+            op for op in flags.pinned_ops if op in selection.specs and not defines(loaded, selection.specs[op])
+        ]:
+            plan.notes += [f"{flags.backend} has no function for {', '.join(lacking)}"] * (not ops and not everything)
         return flags.with_budgets(plan)
 
     report = run_session(flags.session(), prepare)

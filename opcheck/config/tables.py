@@ -38,9 +38,11 @@ def parsed(text: str, path: Path) -> dict[str, Any]:
         raise UsageError(f"{path}: {_TOO_DEEP}") from None
     except ValueError as error:
         place = re.fullmatch(r"(.*) \(at line (\d+), column \d+\)", str(error))
-        cause, line = (place[1], f":{place[2]}") if place else (str(error), "")
-        hint = "; write paths with /" if "\\" in cause or "hex value" in cause else ""
-        raise UsageError(f"{path}{line}: not valid TOML: {cause}{hint}") from None
+        if place is None:
+            raise UsageError(f"{path}: not valid TOML: {error}") from None
+        # As Python writes it, which shows a no-break space or a lone carriage return.
+        line = repr(text.split("\n")[int(place[2]) - 1].strip()[:80])
+        raise UsageError(f"{path}:{place[2]}: not valid TOML: {place[1]}, in {line}") from None
     level: list[Any] = [data]
     for _ in range(MOST_LEVELS):
         nested = [one.values() if isinstance(one, dict) else one for one in level if isinstance(one, dict | list)]

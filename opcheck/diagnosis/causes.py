@@ -139,9 +139,12 @@ class Causes:
     def runnable(self, case: Case, kinds: Sequence[str] = ("crash", "timeout")) -> Case | None:
         """The case without the elements that are known to stop the kernel; None if nothing is left of it."""
         causes = [cause for cause in (*self._causes, *self._seen.values()) if cause.fault.kind in kinds]
-        if case.check == "reject" and (hangs := [c for c in self._seen.values() if c.fault.kind == "timeout"]):
-            return None if any(cause.subjects & broken_rules(self._spec, case).keys() for cause in hangs) else case
-        if not causes or case.check == "reject" or not (covered := self._covered(case, causes)).any():
+        if case.check == "reject":
+            # Unchecked input that is recorded to crash may instead spoil the heap, and kill an innocent call later.
+            steady = [cause for cause in self._seen.values() if cause.condition is not None]
+            fatal = {name for cause in steady if cause.fault.kind in ("crash", "timeout") for name in cause.subjects}
+            return None if fatal and not fatal.isdisjoint(broken_rules(self._spec, case)) else case
+        if not causes or not (covered := self._covered(case, causes)).any():
             return case
         if covered.all():
             return None
@@ -159,7 +162,7 @@ class Causes:
         while rest and not self.is_full:
             # A record without a condition covers only what is as elusive: a steady failure is new.
             elusive = next((one for one in self._recorded if one.condition is None and one.concerns(rest)), None)
-            if elusive and not self._is_steady(case, rest):
+            if elusive and (case.after or not self._is_steady(case, rest)):
                 self._diagnoses += rest.kind == "timeout"  # nothing else bounds the waiting
                 self._see(elusive, case, rest)
                 return
@@ -188,6 +191,8 @@ class Causes:
         subjects = {fault.subject}
         if fault.kind == "nondeterminism":
             return Cause(case, fault, subjects, Condition(), [INTERMITTENT])
+        if case.after:  # a saved case, of which no condition on this call alone would be true
+            return Cause(case, fault, subjects, None, [AFTER_EARLIER_CALLS])
         repeats = self._repeats(trial, case)
         if not any(repeats) and (primed := self._after_earlier_calls(trial, case, history)):
             return Cause(*primed, subjects, None, [AFTER_EARLIER_CALLS])

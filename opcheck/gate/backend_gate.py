@@ -53,7 +53,9 @@ class BackendGate:
         """`ops` and `everything` are the command line's, and win over the config's ops."""
         self.flags, self.records = flags, records
         self.name = records.config.name_of(flags.backend)
+        others = {"in": flags.python, "against": flags.reference and str(flags.reference)}
         self.label = self.name + f" on {flags.device}" * (flags.device != "cpu")
+        self.label += "".join(f" {word} {records.config.name_of(path)}" for word, path in others.items() if path)
         self.described = flags.described(tuple(ops) or flags.pinned_ops)
         checks = flags.checks or USUAL_CHECKS
         self.checks = {*checks, *["grad2"] * (flags.order == 2 and "grad" in checks)}
@@ -64,6 +66,12 @@ class BackendGate:
         self._entries: dict[int, Entry] = {}  # by line, those that hold here
         self._obsolete: dict[Entry, str] = {}  # those that cannot be replayed, with the cause
         self._planned: set[Key] = set()
+
+    @property
+    def has_other_releases(self) -> bool:
+        """Whether the project checks this backend in several interpreters."""
+        targets = self.records.config.backends
+        return bool(self.flags.python) or any(one.python for one in targets if one.name == self.flags.backend)
 
     @cached_property
     def catalogue(self) -> Catalogue:
@@ -89,8 +97,10 @@ class BackendGate:
         op, check, dtype = key
         if check not in self.checks or dtype not in (None, *self.flags.dtypes_for(self.described)):
             return False
-        if op in self.selection.specs or self.described or self._is_narrowed or self.catalogue.find(op):
-            return op in self.selection.specs
+        if spec := self.selection.specs.get(op):
+            return check != "shape" or not set(spec.dtypes).isdisjoint(self.flags.dtype)
+        if self.described or self._is_narrowed or self.catalogue.find(op):
+            return False
         return not self._patterns or any(fnmatchcase(op, pattern) for pattern in self._patterns)  # its spec is gone
 
     def plan(self, loaded: Loaded) -> Plan:
@@ -151,18 +161,20 @@ class BackendGate:
         present, known, self._obsolete = set(map(key_of, plan.units)), defaultdict(list), {}
         for entry in self._entries.values():
             try:
-                if entry.key in present:
-                    known[entry.key].append(entry.recorded(self.records.config.known_failures, self._find))
-                elif self.is_asked(entry.key) and not self._has_moved(entry.key, present):
+                if key := self._place_of(entry.key, present):
+                    known[key].append(entry.recorded(self.records.config.known_failures, self._find))
+                elif self.is_asked(entry.key):
                     self._obsolete[entry] = "there is no such kernel any more"
             except ValueError as error:
                 self._obsolete[entry] = f"its case is no longer valid ({error})"
         plan.units = [replace(unit, known=tuple(known.get(key_of(unit), ()))) for unit in plan.units]
 
     @staticmethod
-    def _has_moved(key: Key, present: Collection[Key]) -> bool:
+    def _place_of(key: Key, present: Collection[Key]) -> Key | None:
         """`reject` runs in one dtype, which depends on those that are selected."""
-        return key[1] == "reject" and any(other[:2] == key[:2] for other in present)
+        if key in present:
+            return key
+        return min((other for other in present if other[:2] == key[:2]), default=None) if key[1] == "reject" else None
 
     def stale(self, results: Sequence[Result], with_absent: bool = True) -> dict[Entry, str]:
         passing = {
@@ -173,7 +185,7 @@ class BackendGate:
     def lost(self, results: Sequence[Result], with_absent: bool = True) -> dict[Key, str]:
         """What the record has and this run lacks, with the cause."""
         recorded = {key for key in self.records.coverage.by_backend.get(self.label, ()) if self.is_asked(key)}
-        absent = [key for key in recorded - self._planned if with_absent and not self._has_moved(key, self._planned)]
+        absent = [key for key in recorded - self._planned if with_absent and not self._place_of(key, self._planned)]
         cause = "its kernel or spec is gone, or its limits leave this out" if is_file(self.name) else "it is gone"
         declined = [result for result in results if key_of(result) in recorded and not is_covered(result)]
         return dict.fromkeys(absent, cause) | {key_of(r): "; ".join([r.status, *r.notes[-1:]]) for r in declined}

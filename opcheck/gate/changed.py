@@ -160,7 +160,8 @@ def _doubt(backend: BackendGate, path: Path, is_understood: bool) -> str | None:
     if path in [one.resolve() for one in (config.path, config.known_failures, config.coverage) if one]:
         return "which says what the gate checks"
     # Regression cases are replayed anyway.
-    harmless = (config.regressions, flags.out_dir / "cases", *map(Path, flags.outputs.paths.values()))
+    output = flags.out_dir if flags.out_dir.name.startswith(".") else flags.out_dir / "cases"
+    harmless = (config.regressions, output, *map(Path, flags.outputs.paths.values()))
     if is_understood or any(path.is_relative_to(one.resolve()) for one in harmless):
         return None
     if any(fnmatchcase(path.name, pattern) for pattern in _PROSE):

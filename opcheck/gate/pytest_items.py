@@ -1,6 +1,6 @@
 """The gate as pytest's tests: one for each op, check and dtype."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -94,27 +94,26 @@ class ConfigFile(pytest.File):
         records = Records(self.each[0].config)
         gates = [BackendGate(flags, records) for flags in self.each]
         if any("lint" in gate.checks for gate in gates):
-            yield Check.from_parent(self, name="lint", report=lambda: _of_files(lint_findings(self.each[0])))
+            yield Check.from_parent(self, name="lint", report=lambda: self._of_files(lint_findings(self.each[0])))
         for gate in gates:
-            runner, label = _Runner(gate), gate.label.replace(" on ", "-")
+            runner, label = _Runner(gate), gate.label.replace(" ", "-")
             self.config.add_cleanup(runner.close)
             plan = gate.plan(runner.pool.loaded())
             for unit in plan.units:
                 name = "-".join(filter(None, (*key_of(unit), label)))
                 yield Check.from_parent(self, name=name, report=partial(runner.run, unit))
             # What is gone has no test of its own that could fail.
-            gone = _of_files(list(gate.complaints([])))
+            gone = self._of_files(list(gate.complaints([])))
             gone.unchecked = sorted(plan.required - {unit.spec.op for unit in plan.units})
             gone.empty_shard = not gone.unchecked and (bool(plan.units) or gate.checks == {"lint"})
             yield Check.from_parent(self, name=f"coverage-{label}", report=lambda gone=gone: gone)
 
-
-def _of_files(findings: list[LintFinding]) -> Report:
-    return Report(0, lint=findings, empty_shard=True)
+    def _of_files(self, findings: list[LintFinding]) -> Report:
+        return Report(self.each[0].seed, lint=findings, empty_shard=True, strict=self.each[0].strict)
 
 
 class Check(pytest.Item):
-    def __init__(self, *, report: Any, **given: Any) -> None:
+    def __init__(self, *, report: Callable[[], Report], **given: Any) -> None:
         super().__init__(**given)
         self._report = report
 
@@ -123,12 +122,11 @@ class Check(pytest.Item):
 
     def runtest(self) -> None:
         try:
-            report: Report = self._report()
+            report = self._report()
         except (UsageError, InternalError) as error:
             raise pytest.fail.Exception(f"opcheck: {error}", pytrace=False) from None
-        code = report.exit_code(bool(isinstance(self.parent, ConfigFile) and self.parent.each[0].strict))
+        code = report.exit_code()
         if code in (1, 3) or (code and not report.results):
-            report.strict |= code == 1
             pytest.fail(findings_text(report), pytrace=False)
         for result in report.results:
             if reasons := [finding.known for finding in result.findings if finding.known]:

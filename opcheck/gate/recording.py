@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -34,6 +35,7 @@ class NewFailure:
     backend: str  # as the project names it
     result: Result
     finding: Finding
+    pins_release: bool = False
 
     @property
     def condition(self) -> Condition | None:
@@ -101,7 +103,8 @@ def _entry_text(failure: NewFailure, path: Path, reason: str) -> str:
     release = None if is_file(failure.backend) else release_of(result.backend)
     keys = {
         "backend": failure.backend,
-        "version": release and f">={release}",  # a later release that mends it then shows as a stale entry
+        # Open upwards, so that a release that mends the fault shows as a stale entry.
+        "version": release and f"{'==' if failure.pins_release else '>='}{release}",
         "device": result.backend.device.partition(":")[0],
         "op": result.op,
         "check": result.check,
@@ -135,6 +138,12 @@ def _case_folder(path: Path) -> Path:
 
 def _case_value(failure: NewFailure, path: Path) -> Any:
     result, case = failure.result, failure.finding.case
+    saved = Path(failure.finding.file or "")
+    if failure.finding.file and (tensors := list(saved.parent.glob(f"{saved.stem}.*.bin"))):
+        _case_folder(path).mkdir(parents=True, exist_ok=True)
+        for part in (saved, *tensors):
+            shutil.copyfile(part, _case_folder(path) / part.name)
+        return f"{_case_folder(path).name}/{saved.name}"
     if len(inline := json.dumps(case)) <= _LONGEST_INLINE_CASE:
         return tomlkit.string(inline, literal="'" not in inline)
     stem = "-".join(filter(None, (result.op, result.check, result.dtype)))

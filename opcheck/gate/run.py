@@ -110,7 +110,7 @@ class Gate:
             sound = [result for result in report.results if result.status != "error"]
             stale = backend.stale(sound)
             new = [
-                NewFailure(backend.name, result, finding)
+                NewFailure(backend.name, result, finding, backend.has_other_releases)
                 for result in sound
                 for finding in result.findings
                 if finding.known is None and finding.grade in grades
@@ -120,7 +120,8 @@ class Gate:
             rewrite(path, backend.records.entries, stale, new, reason)
             added, removed = added + len(new), removed + len(stale)
             self._reload()
-            again = self._check(backend, only={*(entry.key for entry in stale), *(key_of(one.result) for one in new)})
+            touched = {key_of(result) for result in (*(r for r in sound if r.stale), *(one.result for one in new))}
+            again = self._check(backend, only=touched)
             latest = {key_of(result): result for result in again.results}
             report.results = [replace(latest.get(key_of(r), r), position=r.position) for r in report.results]
             if again.interrupted:
