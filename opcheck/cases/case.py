@@ -7,6 +7,7 @@ import numpy as np
 
 from opcheck import dtypes
 from opcheck.arrays import Array, dtype_name
+from opcheck.cases.arrangement import broken_promises
 from opcheck.cases.sequences import Offsets
 from opcheck.spec.model import Spec, base_name
 from opcheck.spec.rules import MISFITS, Call
@@ -115,8 +116,9 @@ def broken_rules(spec: Spec, case: Case) -> dict[str, str]:
         except MISFITS:
             continue
         if bounds and not ((values >= bounds[0]) & (values <= bounds[1])).all():
-            broken[key] = f"the values of {key} must lie from {bounds[0]} to {bounds[1]}"
-    return broken
+            low, high = (list(end) if isinstance(end, tuple) else end for end in bounds)
+            broken[key] = f"the values of {key} must lie from {low} to {high}"
+    return broken | dict(broken_promises(call, case.inputs))
 
 
 def is_valid(spec: Spec, case: Case) -> bool:

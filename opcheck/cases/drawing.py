@@ -20,6 +20,7 @@ T = TypeVar("T")
 _SAME_SHAPE = Expression("[*dims]")
 _BROADCASTABLE = Expression("[*broadcastable(dims)]")
 _INTEGERS = (0, 1, -1, 2, -2, 3, -3, 7, -7, 2**24 + 1)
+_SMALL_PRIMES = (2, 3, 5, 7, 11, 13)
 _FLOATS = (0.0, 1.0, -1.0, 0.1, 0.5, 2.0, -2.5, 3.7)
 
 
@@ -101,7 +102,9 @@ class Drawer(Scope):
             "broadcastable": self._broadcastable,
             "distinct_axes": self._distinct_axes,
             "element": lambda: dice.deal("element", _elements(dtype)),
+            "factors": self._factors,
             "length": self._length,
+            "summands": self._summands,
         }
         super().__init__(SHAPE_FUNCTIONS | drawing, {})
         self._spec, self._form, self._dtype, self._style, self._dice = spec, form, dtype, style, dice
@@ -117,6 +120,9 @@ class Drawer(Scope):
     def call(self) -> tuple[dict[str, Shape], dict[str, Any]]:
         """Shapes by key, and the attributes that are given. Raises a misfit where the style cannot be met."""
         shapes: dict[str, Shape] = {}
+        # A style pins only the first few lengths, and those of a table matter more than those of its indices.
+        for tensor in sorted(self._spec.inputs, key=lambda tensor: tensor.is_index):
+            self[tensor.name]
         for tensor in self._spec.inputs:
             shapes |= checked_shapes(self._pattern(tensor), keyed(tensor, self[tensor.name]))
         values = {attr.name: self[attr.name] for attr in self._spec.attrs}
@@ -233,6 +239,23 @@ class Drawer(Scope):
             combinations = list(itertools.product((False, True), repeat=len(names)))
             self._flags = dict(zip(names, self._dice.deal("flags", combinations), strict=True))
         return self._flags
+
+    def _factors(self, product: int, count: int) -> tuple[int, ...]:
+        """Numbers with this product, each prime going to any of them."""
+        primes = []
+        for prime in _SMALL_PRIMES:
+            while product and product % prime == 0:
+                primes.append(prime)
+                product //= prime
+        factors = [1] * count
+        for prime in (*primes, product):
+            factors[self._dice.between(0, count - 1)] *= prime
+        return tuple(factors)
+
+    def _summands(self, total: int, count: int) -> tuple[int, ...]:
+        """Numbers with this sum. Some may be zero."""
+        cuts = sorted(self._dice.between(0, total) for _ in range(count - 1))
+        return tuple(stop - start for start, stop in itertools.pairwise([0, *cuts, total]))
 
     def _axis_of(self, shape: Shape, *taken: int) -> int:
         return self._distinct_axes(shape, taken=positions(shape, taken), count=1)[0]

@@ -8,6 +8,7 @@ import numpy as np
 
 from opcheck.arrays import Array, cast, dtype_name, summed_to
 from opcheck.cases import declared, layouts, sequences
+from opcheck.cases.arrangement import arranged
 from opcheck.cases.case import Case, aligned_inputs, call_of, data_keys, gradient_name
 from opcheck.spec.model import Spec
 from opcheck.spec.rules import MISFITS, evaluate
@@ -39,6 +40,7 @@ def with_inputs(spec: Spec, case: Case, changed: Mapping[str, Array]) -> Case:
                     inputs[key] = array = resized(array, evaluate(pattern, call))
                 if bounds := call.value_range(key):
                     inputs[key] = cast(np.clip(array, *bounds), dtype_name(array))
+                inputs[key] = arranged(call, key, inputs[key])
             if upstream:
                 shapes = call_of(spec, replace(case, inputs=inputs)).output_shapes()
                 upstream = {key: resized(array, shapes[key]) for key, array in upstream.items()}

@@ -14,13 +14,22 @@ import numpy.random  # loaded lazily otherwise, and then once in every worker
 from opcheck import dtypes
 from opcheck.arrays import Array, cast, dtype_name
 from opcheck.cases import layouts
-from opcheck.cases.case import GRADIENT_CHECKS, Case, aligned_inputs, call_of, fits_in_place, gradient_name
+from opcheck.cases.arrangement import INDEX_PATTERNS, arranged, drawn_within, must_be_distinct
+from opcheck.cases.case import (
+    GRADIENT_CHECKS,
+    Case,
+    aligned_inputs,
+    broken_rules,
+    call_of,
+    fits_in_place,
+    gradient_name,
+)
 from opcheck.cases.drawing import Dice, Drawer
 from opcheck.cases.sequences import offsets_over
 from opcheck.cases.steering import longest_plans, steered_call, steered_plans, steered_values
 from opcheck.cases.strata import Plan, Strata
 from opcheck.cases.support import Support
-from opcheck.cases.values import Draw, draw_values, special_values, within
+from opcheck.cases.values import Draw, draw_values, special_values
 from opcheck.errors import UsageError
 from opcheck.spec.expression import Expression, Scope
 from opcheck.spec.model import Spec, base_name
@@ -52,6 +61,7 @@ class Generator:
         self.limits = limits = support.limits
         # Limits that rule out small tensors must leave room for the smallest that they allow.
         self._most_elements = math.inf if limits.shapes else max(_MOST_ELEMENTS, 8 * limits.fitted(1) ** 2)
+        self._has_arranged_inputs = any(tensor.is_index or tensor.sorted for tensor in spec.inputs)
         self._previous: Drawn | None = None
         self._calls_by_style: dict[tuple[str, bool], list[Drawn | None]] = {}
         self._refusals: Counter[str] = Counter()
@@ -134,6 +144,10 @@ class Generator:
         if self.check in GRADIENT_CHECKS:
             case = replace(self.with_upstream(case), wrt=(chosen,) if plan.alone else ())
         case = self._laid_out(case, plan) if plan.layout else case
+        # A layout that repeats elements can undo an arrangement, and a range may be too narrow for distinct values.
+        if self._has_arranged_inputs and (broken := broken_rules(self.spec, case)):
+            self._refusals[next(iter(broken.values()))] += 1
+            return None
         if limit := self.limits.refusal(self.spec, case):
             self._refusals[f"it breaks {limit}"] += 1
             return None
@@ -193,14 +207,14 @@ class Generator:
             return f"its tensors hold over {self._most_elements} elements"
         for key, shape in shapes.items():
             bounds = call.value_range(key)
-            if bounds and bounds[0] > bounds[1] and 0 not in shape:
+            if bounds and np.any(np.greater(*bounds)) and 0 not in shape:
                 return f"the range of {key} is empty"
         return "the output does not fit in place" if inplace and not fits_in_place(self.spec, call) else None
 
     def _inputs(self, plan: Plan, shapes: dict[str, Shape], attrs: dict[str, Any]) -> dict[str, Array]:
         common = self.dice.random.random()
         data = [key for key in shapes if base_name(key) in self.spec.data_inputs]
-        inputs = {}
+        call, inputs = Call(self.spec, shapes, attrs), {}
         for key, shape in shapes.items():
             tensor = self.spec.input(key)
             operand = data.index(key) if key in data else -1
@@ -215,11 +229,10 @@ class Generator:
                 self._plant(values, plan)
             if self.limits.finite or self.limits.ranges:
                 values = steered_values(values, tensor.name, self.limits, draw)
-            if tensor.range and values.size:
-                bounds = Call(self.spec, shapes, attrs).value_range(key)
-                assert bounds is not None
-                values = within(values, *bounds, draw)
-            inputs[key] = values.reshape(shape)
+            if values.size and (bounds := call.value_range(key)):
+                pattern = self.dice.deal((key, "pattern"), INDEX_PATTERNS) if tensor.is_index else "random"
+                values = drawn_within(values, bounds, draw, "spread" if must_be_distinct(call, key) else pattern)
+            inputs[key] = arranged(call, key, values.reshape(shape))
         return inputs
 
     def _values(self, recipe: str, draw: Draw, operand: int) -> Array:

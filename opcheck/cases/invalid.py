@@ -5,8 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from opcheck import dtypes
 from opcheck.arrays import dtype_name
+from opcheck.cases.arrangement import broken_promises
 from opcheck.cases.case import Case, broken_rules, call_of
 from opcheck.cases.drawing import Style
 from opcheck.cases.edits import resized
@@ -41,7 +44,10 @@ def invalid_cases(spec: Spec, support: Support, dtype: str, seed: int, count: in
 
 def sole_broken_rule(spec: Spec, case: Case) -> str | None:
     # Frameworks return early on an empty tensor, before they look at the other arguments.
-    if call_of(spec, case).unspecified() or any(array.size == 0 for array in case.inputs.values()):
+    call = call_of(spec, case)
+    if call.unspecified() or any(array.size == 0 for array in case.inputs.values()):
+        return None
+    if any(broken_promises(call, case.inputs)):
         return None
     broken = broken_rules(spec, case)
     return next(iter(broken)) if len(broken) == 1 else None
@@ -59,7 +65,7 @@ def _changed(spec: Spec, case: Case, arguments: frozenset[str]) -> Iterator[Case
         # Only past the upper end: many APIs count a negative index from the back.
         if (bounds := call.value_range(key)) and dtype_name(array) in dtypes.INTEGERS and array.size:
             beyond = array.copy()
-            beyond.flat[-1] = min(bounds[1] + 1, 127)
+            beyond.flat[-1] = min(np.ravel(bounds[1]).tolist()[-1] + 1, 127)
             yield replace(case, inputs=case.inputs | {key: beyond})
     for attr in spec.attrs:
         if attr.name in arguments:
@@ -72,6 +78,8 @@ def _other_values(attr: Attr, value: Any, case: Case) -> list[Any]:
     longest = max(max(array.shape, default=1) for array in case.inputs.values())
     if attr.kind == "int":
         return list(dict.fromkeys([0, 1, -1, -2, rank - 1, rank, -rank - 1, longest + 1]))
+    if attr.kind == "ints" and value and not attr.is_axis:
+        return [*((*value[:-1], n) for n in (0, -1, -2, value[-1] + 1, 2 * longest + 3)), (*value, 1), value[:-1]]
     if attr.kind == "ints":
         return [(*value[:-1], rank), (*value[:-1], -rank - 1), (*value, *value[:1]), (0, -rank), value[:-1]]
     if attr.kind in ("float", "scalar"):

@@ -195,6 +195,8 @@ class Probes:
         if not attr.required and same_value(value, attr.default):
             return None
         if attr.kind in ("ints", "floats"):
+            if len(value) > 1 and self.case.check != "reject" and not self._may_be_shorter(attr.name):
+                return None if attr.required else ("attr-not", attr.default)
             if len(value) != 1:
                 return "attr-several" if value else "attr-empty", None
             if value[0] < 0:
@@ -214,6 +216,13 @@ class Probes:
             if value == -1:
                 return "attr-negative", None
         return None if attr.required else ("attr-not", attr.default)
+
+    def _may_be_shorter(self, name: str) -> bool:
+        """That a list has several members says nothing where the shapes fix their number."""
+        attrs = self.case.attrs
+        alike = [k for k, value in attrs.items() if isinstance(value, tuple) and len(value) == len(attrs[name])]
+        options = ({k: attrs[k][:1] for k in chosen} for chosen in ([name], alike))
+        return any(self._trial.admits(replace(self.case, attrs=attrs | fewer)) for fewer in options)
 
     def _form_tests(self) -> Iterator[Test]:
         spec, case = self.spec, self.case

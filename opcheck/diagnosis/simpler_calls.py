@@ -11,6 +11,7 @@ from opcheck.arrays import cast
 from opcheck.cases.case import Case, aligned_inputs, case_dtype, data_keys, elements
 from opcheck.cases.edits import resized, with_inputs
 from opcheck.diagnosis.conditions import has_mixed_dtypes, same_value
+from opcheck.diagnosis.refitting import redrawn, tied_lists, without_entry
 from opcheck.spec.model import Attr, Spec
 
 Dim = tuple[str, int]  # an input's key and one of its axes
@@ -121,10 +122,11 @@ def shorter(spec: Spec, case: Case, element: Element) -> Iterator[Case]:
                 counts = [a.name for a in spec.attrs if a.kind == "int" and not is_axis(spec, a)]
                 if clamped := {name: kept for name in counts if case.attrs.get(name, 0) > kept}:
                     yield with_inputs(spec, replace(candidate, attrs=case.attrs | clamped), {})
+                yield from redrawn(spec, candidate)
 
 
 def is_axis(spec: Spec, attr: Attr) -> bool:
-    return attr.name == spec.axis_attr or bool(attr.draw and attr.draw.functions & {"axis_of", "distinct_axes"})
+    return attr.name == spec.axis_attr or attr.is_axis
 
 
 def lower_rank(spec: Spec, case: Case, element: Element) -> Iterator[Case]:
@@ -143,8 +145,11 @@ def lower_rank(spec: Spec, case: Case, element: Element) -> Iterator[Case]:
         for attr in spec.attrs:
             if is_axis(spec, attr) and attr.name in attrs:
                 attrs[attr.name] = _renumbered(attrs[attr.name], axis, rank)
-        yield with_inputs(spec, replace(case, attrs=attrs), squeezed)
+        if fewer := {name: without_entry(attrs[name], axis, rank) for name in tied_lists(spec, case)}:
+            yield with_inputs(spec, replace(case, attrs=attrs | fewer), squeezed)
+        yield (renumbered := with_inputs(spec, replace(case, attrs=attrs), squeezed))
         yield with_inputs(spec, case, squeezed)
+        yield from redrawn(spec, renumbered)
 
 
 def _renumbered(value: Any, dropped: int, rank: int) -> Any:
@@ -156,6 +161,12 @@ def _renumbered(value: Any, dropped: int, rank: int) -> Any:
 
 def plainer_attrs(spec: Spec, case: Case, element: Element) -> Iterator[Case]:
     rank = next(iter(case.inputs.values())).ndim
+    # Lists of one length may run side by side, as axes and a shift for each do.
+    lists = {name: value for name, value in case.attrs.items() if isinstance(value, tuple) and len(value) > 1}
+    for count in sorted({len(value) for value in lists.values()}) if len(lists) > 1 else ():
+        for position in range(count):
+            fewer = {name: without_entry(value, position, count) for name, value in lists.items()}
+            yield with_inputs(spec, replace(case, attrs=case.attrs | fewer), {})
     for attr in spec.attrs:
         if attr.name not in case.attrs:
             continue
@@ -172,7 +183,13 @@ def _plainer_values(attr: Attr, value: Any, rank: int, dtype: str) -> list[Any]:
     if attr.kind == "ints":
         shortened = [value[:skip] + value[skip + 1 :] for skip in range(len(value)) if len(value) > 1]
         positive = tuple(axis + rank if axis < 0 else axis for axis in value)
-        return [*shortened, positive, tuple(sorted(value)), *([(0,)] if not value else [])]
+        nearer_zero = [
+            (*value[:position], other, *value[position + 1 :])
+            for position, member in enumerate(() if attr.is_axis else value)
+            for other in (0, 1, int(member / 2))
+            if abs(other) < abs(member)
+        ]
+        return [*shortened, positive, tuple(sorted(value)), *([(0,)] if not value else []), *nearer_zero]
     if attr.kind == "int":
         nearer = [0, 1, -value, value + rank, -1, int(value / 2), value - 1, value + 1]
         return [other for other in nearer if (other < 0, abs(other)) < (value < 0, abs(value))]

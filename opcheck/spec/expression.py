@@ -5,9 +5,12 @@ import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
+
+from opcheck.source_files import load_module
 
 
 class Scope(dict[str, Any]):
@@ -26,12 +29,23 @@ Evaluate = Callable[[Scope], Any]
 LITERALS = {"true": True, "false": False, "none": None, "inf": float("inf"), "pi": np.pi}
 
 
+class Helper(NamedTuple):
+    """A Python function that a spec lends to its expressions."""
+
+    path: str
+    name: str
+
+
 @dataclass(frozen=True)
 class Expression:
     source: str
     origin: str = field(default="", compare=False)  # "file:line", for messages
+    helpers: tuple[Helper, ...] = ()
 
     def __call__(self, scope: Scope) -> Any:
+        if self.helpers:
+            lent = {one.name: getattr(load_module(Path(one.path)), one.name) for one in self.helpers}
+            scope.functions = {**scope.functions, **lent}
         return _compiled(self.source)(scope)
 
     def __str__(self) -> str:
@@ -133,11 +147,8 @@ def _compile(node: ast.expr) -> Evaluate:
         case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
             evaluate = _sequence(arguments)
             return lambda scope: scope.functions[name](*evaluate(scope))
-        case (
-            ast.ListComp(elt=item, generators=[ast.comprehension(target=ast.Name(id=name)) as loop])
-            | ast.GeneratorExp(elt=item, generators=[ast.comprehension(target=ast.Name(id=name)) as loop])
-        ):
-            return _comprehension(_compile(item), name, _compile(loop.iter), [*map(_compile, loop.ifs)])
+        case ast.ListComp(elt=item, generators=[loop]) | ast.GeneratorExp(elt=item, generators=[loop]):
+            return _comprehension(_compile(item), loop.target, _compile(loop.iter), [*map(_compile, loop.ifs)])
     raise SyntaxError(f"`{ast.unparse(node)}` is not part of the spec language")
 
 
@@ -194,15 +205,23 @@ def _conditional(test: Evaluate, body: Evaluate, otherwise: Evaluate) -> Evaluat
     return evaluate
 
 
-def _comprehension(item: Evaluate, name: str, source: Evaluate, filters: list[Evaluate]) -> Evaluate:
+def _comprehension(item: Evaluate, target: ast.expr, source: Evaluate, filters: list[Evaluate]) -> Evaluate:
+    targets = target.elts if isinstance(target, ast.Tuple) else [target]
+    names = [one.id for one in targets if isinstance(one, ast.Name)]
+    if len(names) < len(targets):
+        raise SyntaxError(f"`for {ast.unparse(target)}` is not part of the spec language")
+
     def items(scope: Scope) -> Iterator[Any]:
-        outer = {name: scope[name]} if name in scope else {}
+        members = source(scope)
+        outer = {name: scope[name] for name in names if name in scope}
         try:
-            for scope[name] in source(scope):  # noqa: B020
+            for member in members:
+                scope.update(zip(names, member if isinstance(target, ast.Tuple) else [member], strict=True))
                 if all(keep(scope) for keep in filters):
                     yield item(scope)
         finally:
-            scope.pop(name, None)
+            for name in names:
+                scope.pop(name, None)
             scope.update(outer)
 
     return lambda scope: tuple(items(scope))

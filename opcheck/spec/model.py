@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, Literal, TypeVar
 
+from opcheck.dtypes import INTEGERS
 from opcheck.spec.expression import Expression
 
 AttrKind = Literal["bool", "int", "float", "scalar", "str", "ints", "floats"]
@@ -20,6 +21,12 @@ class Input:
     shape: Expression | None = None
     dtypes: tuple[str, ...] = ()  # empty for a data input, which has the dtype under test
     range: tuple[Expression, Expression] | None = None
+    sorted: bool = False  # ascending along the last axis
+    distinct: Expression | None = None  # the calls in which no value stands twice
+
+    @property
+    def is_index(self) -> bool:
+        return bool(self.range and self.dtypes) and set(self.dtypes) <= set(INTEGERS)
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,11 @@ class Attr:
     choices: tuple[Any, ...] = ()
     draw: Expression | None = None
     type_name: str = ""  # as the signature has it
+
+    @property
+    def is_axis(self) -> bool:
+        """Whether it is drawn as an axis, or as a list of them."""
+        return bool(self.draw and self.draw.functions & {"axis_of", "distinct_axes"})
 
 
 @dataclass(frozen=True)

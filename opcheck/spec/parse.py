@@ -9,7 +9,7 @@ from graphlib import CycleError, TopologicalSorter
 from opcheck import dtypes
 from opcheck.errors import unknown
 from opcheck.spec.compatibility import with_compatibility
-from opcheck.spec.expression import Expression
+from opcheck.spec.expression import Expression, Helper
 from opcheck.spec.fields import read_dtypes, read_expression, read_flag, read_name, read_value
 from opcheck.spec.model import MODELS, Accuracy, Attr, Broadcast, Function, Input, Output, Spec
 from opcheck.spec.shape_functions import DRAW_FUNCTIONS, SHAPE_FUNCTIONS
@@ -23,7 +23,7 @@ _NEEDED_BY_A_REFERENCE = ("dtypes", "shape")
 OPTIONAL_KEYS = (
     *("dtypes", "shape", "reference", "format", "doc", "optional", "intermediate", "inplace", "view", "lod"),
     *("elementwise", "inputs", "draw", "let", "requires", "unspecified", "may_refuse", "out_dtype"),
-    *("framework_dtypes", "conventions", "accuracy", "unjudged", "verify", "precise"),
+    *("framework_dtypes", "conventions", "accuracy", "unjudged", "verify", "precise", "functions"),
     *("backward", "kinks", "singular", "gradient_floor"),
     *("aliases", "registry_name", "legacy_names", "extra", "versions", "kernels"),
 )
@@ -57,6 +57,7 @@ class _Parser:
         self.keys = keys
         self.inputs, self.attrs = keys["args"].parsed(parse_args)
         self.outputs = keys["output"].parsed(parse_outputs)
+        self.helpers: list[Helper] = []
         self.input_names = [tensor.name for tensor in self.inputs]
         self.arguments = [*self.input_names, *(attr.name for attr in self.attrs)]
         self.lets = keys["let"].mapping() if "let" in keys else {}
@@ -68,6 +69,7 @@ class _Parser:
 
     def spec(self, entry: Node, family: str, find_function: FindFunction) -> Spec:
         keys = self.keys
+        self.helpers = self._helpers(find_function)
         inputs = self._inputs()
         conventions = keys["conventions"].mapping() if "conventions" in keys else {}
         outputs = tuple(self._output(name) for name in self.outputs)
@@ -123,7 +125,17 @@ class _Parser:
 
     def _of_values(self, node: Node) -> Expression:
         names = [*self.arguments, *self.lets, *self.outputs, *FORMAT_NAMES]
-        return read_expression(node, names, [*VALUE_FUNCTIONS, *FORMAT_FUNCTIONS])
+        rule = read_expression(node, names, [*VALUE_FUNCTIONS, *FORMAT_FUNCTIONS, *(h.name for h in self.helpers)])
+        return replace(rule, helpers=tuple(helper for helper in self.helpers if helper.name in rule.functions))
+
+    def _helpers(self, find_function: FindFunction) -> list[Helper]:
+        helpers = []
+        for node in self._items("functions"):
+            function = find_function(node)
+            if function.name in (*VALUE_FUNCTIONS, *FORMAT_FUNCTIONS):
+                raise node.error(f"'{function.name}' is a function of the spec language already")
+            helpers.append(Helper(function.path, function.name))
+        return helpers
 
     def _drawn(self, node: Node, names: Collection[str] | None = None) -> Expression:
         return read_expression(node, names, [*SHAPE_FUNCTIONS, *DRAW_FUNCTIONS])
@@ -137,7 +149,7 @@ class _Parser:
             node = described.get(tensor.name)
             fields = {} if node is None else {"shape": node}
             if node is not None and node.is_mapping:
-                fields = node.mapping("key", ("shape", "dtypes", "range"))
+                fields = node.mapping("key", ("shape", "dtypes", "range", "sorted", "distinct"))
             if "shape" in fields:
                 tensor = replace(tensor, shape=self._drawn(fields["shape"]))
             if "dtypes" in fields:
@@ -146,7 +158,11 @@ class _Parser:
                 if len(bounds := fields["range"].items()) != 2:
                     raise fields["range"].error("a range is [lowest, highest]")
                 tensor = replace(tensor, range=(self._of_shapes(bounds[0]), self._of_shapes(bounds[1])))
-            inputs.append(tensor)
+            if "distinct" in fields:
+                if not tensor.is_index:
+                    raise fields["distinct"].error("`distinct` is for indices: give integer `dtypes` and a `range`")
+                tensor = replace(tensor, distinct=self._of_shapes(fields["distinct"]))
+            inputs.append(replace(tensor, sorted=read_flag(fields.get("sorted"))))
         return tuple(inputs)
 
     def _attrs(self, pattern_names: set[str]) -> tuple[Attr, ...]:

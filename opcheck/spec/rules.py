@@ -76,8 +76,15 @@ class Call(Scope):
         return self._output_shapes
 
     def value_range(self, key: str) -> tuple[Any, Any] | None:
-        bounds = self.spec.input(key).range
-        return bounds and (evaluate(bounds[0], self), evaluate(bounds[1], self))
+        """Each end is a number, or a list with one for each position along the last axis."""
+        tensor = self.spec.input(key)
+        if not tensor.range:
+            return None
+        low, high = (evaluate(end, self) for end in tensor.range)
+        for end in (low, high):
+            if isinstance(end, tuple) and keyed(tensor, self[tensor.name])[key][-1:] != (len(end),):
+                raise ShapeError(f"the last axis of {key} must have the length {len(end)}")
+        return low, high
 
 
 def checked_shapes(rule: Expression, shapes: dict[str, Any]) -> dict[str, Shape]:

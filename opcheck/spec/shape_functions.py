@@ -71,14 +71,24 @@ def distinct(shape: Shape, axes: Sequence[int]) -> bool:
     return len(set(positions(shape, axes))) == len(axes)
 
 
-def replace(shape: Shape, axis: int, length: int) -> Shape:
-    (position,) = positions(shape, axis)
-    return (*shape[:position], length, *shape[position + 1 :])
+def zipped(*lists: Sequence[Any]) -> tuple[tuple[Any, ...], ...]:
+    if len(set(map(len, lists))) > 1:
+        raise ShapeError(f"lists must be equally long, and have {' and '.join(str(len(one)) for one in lists)} members")
+    return tuple(zip(*lists, strict=True))
 
 
-def insert(shape: Shape, axis: int, length: int) -> Shape:
-    (position,) = positions((*shape, length), axis)
-    return (*shape[:position], length, *shape[position:])
+def replace(shape: Shape, axes: int | Sequence[int], length: Any) -> Shape:
+    """A list of axes takes a list of lengths."""
+    new = dict(zipped(positions(shape, axes), (length,) if isinstance(axes, int) else length))
+    return tuple(new.get(position, old) for position, old in enumerate(shape))
+
+
+def insert(shape: Shape, axes: int | Sequence[int], length: Any) -> Shape:
+    """The axes are those of the result. A list of them takes a list of lengths."""
+    added = (length,) if isinstance(axes, int) else length
+    for position, one in sorted(zipped(positions((*shape, *added), axes), added), key=lambda pair: pair[0]):
+        shape = (*shape[:position], one, *shape[position:])
+    return shape
 
 
 def remove(shape: Shape, axes: int | Sequence[int]) -> Shape:
@@ -122,9 +132,14 @@ SHAPE_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "reduce": reduce,
     "remove": remove,
     "replace": replace,
+    "sorted": lambda members: tuple(sorted(members)),
     "sum": sum,
     "swap": swap,
+    "zip": zipped,
 }
 
 # Implemented by the scope that draws cases, and named here so that a spec can be checked without it.
-DRAW_FUNCTIONS = ("axis_of", "between", "broadcastable", "distinct_axes", "element", "length", "one_of")
+DRAW_FUNCTIONS = (
+    *("axis_of", "between", "broadcastable", "distinct_axes", "element"),
+    *("factors", "length", "one_of", "summands"),
+)
