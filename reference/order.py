@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Violations = Iterator[tuple[str, Array, str]]
 
 
 def topk(x: Array, k: int, axis: int, largest: bool) -> tuple[Array, Array]:
@@ -15,21 +16,117 @@ def topk(x: Array, k: int, axis: int, largest: bool) -> tuple[Array, Array]:
     return np.take_along_axis(x, indices, axis), indices
 
 
-def verify_topk(
-    x: Array, k: int, axis: int, largest: bool, out: Array, indices: Array
-) -> Iterator[tuple[str, Array, str]]:
-    inside = (indices >= 0) & (indices < x.shape[axis])
-    yield "indices", ~inside, "lies outside the axis"
+def _named(x: Array, indices: Array, axis: int) -> tuple[Array, Array]:
+    """The elements that the indices name, and which indices name none."""
+    outside = (indices < 0) | (indices >= x.shape[axis])
+    return np.take_along_axis(x, np.where(outside, 0, indices), axis), outside
 
+
+def _repeats(indices: Array, axis: int) -> Array:
     order = np.argsort(indices, axis)
     repeats = np.diff(np.take_along_axis(indices, order, axis), axis=axis, prepend=-1) == 0
-    yield "indices", inside & np.take_along_axis(repeats, np.argsort(order, axis), axis), "stands twice"
+    return np.take_along_axis(repeats, np.argsort(order, axis), axis)
 
-    named = np.take_along_axis(x, np.where(inside, indices, 0), axis)
-    differs = (named != out) & ((named == named) | (out == out))
-    yield "indices", inside & differs, "names an element of x that differs from the one in out"
+
+def _differs(one: Array, other: Array) -> Array:
+    return np.asarray((one != other) & ((one == one) | (other == other)))
+
+
+def verify_topk(x: Array, k: int, axis: int, largest: bool, out: Array, indices: Array) -> Violations:
+    named, outside = _named(x, indices, axis)
+    yield "indices", outside, "lies outside the axis"
+    yield "indices", _repeats(indices, axis), "stands twice"
+    yield "indices", _differs(named, out), "names an element of x that differs from the one in out"
 
     ranks = np.argsort(np.argsort(out, axis), axis)
     best = np.take_along_axis(np.sort(topk(x, k, axis, largest)[0], axis), ranks, axis)
     has_nan = (x != x).any(axis, keepdims=True)
     yield "out", (out != best) & ~has_nan, f"is not among the {k} {'largest' if largest else 'smallest'}"
+
+
+def argsort(x: Array, axis: int, descending: bool) -> Array:
+    """Stable, with NaN as the largest."""
+    if not descending:
+        return np.argsort(x, axis, kind="stable")
+    return x.shape[axis] - 1 - np.flip(np.argsort(np.flip(x, axis), axis, kind="stable"), axis)
+
+
+def sort(x: Array, axis: int, descending: bool) -> Array:
+    return np.take_along_axis(x, argsort(x, axis, descending), axis)
+
+
+def _nan_last(values: Array, axis: int) -> Array:
+    """The order that moves each NaN to the end, and leaves the numbers in theirs."""
+    return np.argsort(values != values, axis, kind="stable")
+
+
+def _misplaced(got: Array, right: Array, got_order: Array, right_order: Array, axis: int) -> Array:
+    wrong = _differs(np.take_along_axis(got, got_order, axis), np.take_along_axis(right, right_order, axis))
+    return np.take_along_axis(wrong, np.argsort(got_order, axis), axis)
+
+
+def verify_sort(x: Array, axis: int, descending: bool, out: Array) -> Violations:
+    right = sort(x, axis, descending)
+    wrong = _misplaced(out, right, _nan_last(out, axis), _nan_last(right, axis), axis)
+    yield "out", wrong, "does not belong there, wherever NaN goes"
+
+
+def verify_argsort(x: Array, axis: int, descending: bool, stable: bool, out: Array) -> Violations:
+    named, outside = _named(x, out, axis)
+    yield "out", outside, "lies outside the axis"
+    yield "out", _repeats(out, axis), "stands twice"
+
+    right = argsort(x, axis, descending)
+    ordered = np.take_along_axis(x, right, axis)
+    orders = _nan_last(named, axis), _nan_last(ordered, axis)
+    yield "out", _misplaced(named, ordered, *orders, axis), "names an element that is out of order"
+    if stable:
+        yield "out", _misplaced(out, right, *orders, axis) & (named == named), "changes the order of a tie"
+
+
+def kthvalue(x: Array, k: int, axis: int, keepdim: bool) -> tuple[Array, Array]:
+    indices = np.argsort(x, axis, kind="stable").take([k - 1], axis)
+    out = np.take_along_axis(x, indices, axis)
+    return (out, indices) if keepdim else (out.squeeze(axis), indices.squeeze(axis))
+
+
+def is_inside_a_tie(x: Array, k: int, axis: int) -> Array:
+    """For each row, whether the elements on both sides of the k-th smallest equal it."""
+    around = np.moveaxis(np.sort(x, axis), axis, -1)[..., max(k - 2, 0) : k + 1]
+    return np.asarray((around[..., 0] == around[..., -1]) & (around.shape[-1] == 3))
+
+
+def verify_kthvalue(x: Array, axis: int, keepdim: bool, out: Array, indices: Array) -> Violations:
+    named, outside = _named(x, indices if keepdim else np.expand_dims(indices, axis), axis)
+    yield "indices", outside.reshape(out.shape), "lies outside the axis"
+    yield "indices", _differs(named.reshape(out.shape), out), "names an element of x that differs from the one in out"
+
+
+def searchsorted(sorted_sequence: Array, values: Array, out_int32: bool, right: bool) -> Array:
+    out = np.empty(values.shape, np.int32 if out_int32 else np.int64)
+    for row in np.ndindex(sorted_sequence.shape[:-1]):
+        out[row] = np.searchsorted(sorted_sequence[row], values[row], "right" if right else "left")
+    return out
+
+
+def argmax(x: Array, axis: int, keepdim: bool, flatten: bool) -> Any:
+    return np.argmax(x, None if flatten else axis, keepdims=keepdim)
+
+
+def argmin(x: Array, axis: int, keepdim: bool, flatten: bool) -> Any:
+    return np.argmin(x, None if flatten else axis, keepdims=keepdim)
+
+
+def _verify_extreme(x: Array, axis: int, flatten: bool, out: Array, beats: np.ufunc, word: str) -> Violations:
+    rows = x.ravel() if flatten else np.moveaxis(x, axis, -1)
+    named, outside = _named(rows, out.reshape(*rows.shape[:-1], 1), -1)
+    yield "out", outside.reshape(out.shape), "lies outside the axis"
+    yield "out", np.reshape(beats(rows, named).any(-1), out.shape), f"does not name a {word} element"
+
+
+def verify_argmax(x: Array, axis: int, flatten: bool, out: Array) -> Violations:
+    return _verify_extreme(x, axis, flatten, out, np.greater, "largest")
+
+
+def verify_argmin(x: Array, axis: int, flatten: bool, out: Array) -> Violations:
+    return _verify_extreme(x, axis, flatten, out, np.less, "smallest")

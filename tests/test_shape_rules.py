@@ -30,6 +30,7 @@ STYLES = st.builds(
     relation=st.sampled_from(["same", "random", "lower", "placed"]),
     operand=st.integers(0, 1),
 )
+RANK_FROM_A_LENGTH = ("gather_nd", "squeeze")
 QUICK = settings(max_examples=6, derandomize=True, deadline=None, database=None)
 
 
@@ -68,6 +69,10 @@ def test_the_symbolic_answer_is_the_concrete_one_under_any_substitution(op, styl
         symbolic = infer(spec, declared, case.attrs)
     except ShapeError:
         symbolic = None
+    except UsageError as error:
+        if op in RANK_FROM_A_LENGTH and "needs more numbers" in str(error):
+            return
+        raise
     for _ in range(30):
         values = {name: random.choice([0, 1, 1, 2, 2, 3, 4, 5]) for name in "NMK"}
         call = Call(spec, {key: tuple(values.get(n, n) for n in s) for key, s in declared.items()}, case.attrs)

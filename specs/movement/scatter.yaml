@@ -1,0 +1,23 @@
+- op: scatter
+  doc: x with the rows that index names replaced by updates. Without overwrite, updates for one row are added up.
+  args: (Tensor x, Tensor index, Tensor updates, bool overwrite = true)
+  output: Tensor(out)
+  dtypes: [float, int, complex]
+  inputs:
+    index:
+      shape: "[min(count, x[0]) if overwrite else count]"
+      dtypes: [int32, int64]
+      range: [0, "x[0] - 1"]
+      # Which of two writes to one row wins is a race.
+      distinct: overwrite
+    updates: "[index[0], *x[1:]]"
+  requires: ["updates[1:] == x[1:]", "updates[0] >= index[0]"]
+  # Paddle ignores spare updates.
+  unspecified: ["rank(x) == 0", "rank(index) != 1", "updates[0] > index[0]"]
+  shape: x
+  reference: indexing.scatter
+  accuracy: {model: sum, length: "1 if overwrite else index[0]", componentwise: true}
+  verify: indexing.verify_scatter
+  inplace: (x -> out)
+  backward: scatter_grad
+  legacy_names: {x: X, index: Ids, updates: Updates, out: Out}
