@@ -14,7 +14,7 @@ def gather_nd(x: Array, index: Array) -> Any:
 
 
 def take_along_axis(arr: Array, indices: Array, axis: int) -> Any:
-    places = list(np.indices(indices.shape, sparse=True))
+    places: list[Array] = list(np.indices(indices.shape, sparse=True))
     places[axis] = indices
     return arr[tuple(places)]
 

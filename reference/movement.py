@@ -17,7 +17,7 @@ def gather(x: Array, index: Array, axis: int) -> Array:
 
 def _refilled(x: Array, shape: Any) -> Array:
     out = np.empty(shape, x.dtype)
-    out.flat = x.ravel()
+    out.ravel()[:] = x.ravel()
     return out
 
 

@@ -48,7 +48,7 @@ def argsort(x: Array, axis: int, descending: bool) -> Array:
     """Stable, with NaN as the largest."""
     if not descending:
         return np.argsort(x, axis, kind="stable")
-    return x.shape[axis] - 1 - np.flip(np.argsort(np.flip(x, axis), axis, kind="stable"), axis)
+    return np.asarray(x.shape[axis] - 1 - np.flip(np.argsort(np.flip(x, axis), axis, kind="stable"), axis))
 
 
 def sort(x: Array, axis: int, descending: bool) -> Array:

@@ -20,7 +20,7 @@ def _blocks(padded: Array, kernel_sizes: Pair, strides: Pair, dilations: Pair) -
     if min(*kernel_sizes, *strides, *dilations) < 1:
         raise ValueError("kernel sizes, strides and dilations must be positive")
     spans = tuple(dilation * (size - 1) + 1 for size, dilation in zip(kernel_sizes, dilations, strict=True))
-    windows = sliding_window_view(padded, spans, (2, 3), writeable=True)  # type: ignore[call-overload]
+    windows = sliding_window_view(padded, spans, (2, 3), writeable=True)
     chosen: Array = windows[:, :, :: strides[0], :: strides[1], :: dilations[0], :: dilations[1]]
     return chosen.transpose(0, 1, 4, 5, 2, 3)
 

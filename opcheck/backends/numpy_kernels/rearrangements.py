@@ -139,7 +139,7 @@ def slice(input: Array, axes: Ints, starts: Ints, ends: Ints) -> Array:
     window: list[Any] = [builtins.slice(None)] * input.ndim
     for axis, start, end in zip(axes, starts, ends, strict=True):
         window[axis] = builtins.slice(start, end)
-    return input[tuple(window)]
+    return np.asarray(input[tuple(window)])
 
 
 def slice_grad(input: Array, out_grad: Array, axes: Ints, starts: Ints, ends: Ints) -> Array:
