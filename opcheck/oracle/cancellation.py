@@ -28,6 +28,20 @@ class Cancellation:
             parts += [rounding * self._slope_of_terms(), self._saturation(bend)]
         return sum(part for part in parts if np.isfinite(part))
 
+    def may_hide_a_jump(self) -> bool:
+        """Whether the noise is so high that a step over all that the op does looks straight.
+
+        So it is for the normalisation of a float64 row of 2**50 and 2**50 + 1.
+        """
+        oracle = self._oracle
+        height = np.maximum(abs(oracle.centre), oracle.flat_terms).max(initial=0)
+        step = FIRST_ORDER.at(0, np.atleast_1d(self._size), self._form)[0]
+        rise, nearer = (abs(self._rise(move) - self._rise(-move)).max(initial=0) for move in (step, step / 64))
+        if not 0 < rise < 2**12 * REFERENCE_NOISE * height:
+            return False
+        levels_off = 8 * nearer > rise and nearer > 4 * np.finfo(oracle.centre.dtype).eps * height
+        return bool(levels_off or abs(oracle.centre).max() < 2**12 * REFERENCE_NOISE * height)
+
     def _moved(self, move: Any) -> dict[str, Array]:
         point = self._base.copy()
         point.flat[self._coordinate] += move

@@ -83,9 +83,11 @@ class GeneralGradients(GradientOracle):
                     partials = self._partials(key, chosen, {}, thorough=True)
                 value[chosen], slack[chosen] = partials.value, partials.slack
                 budget[chosen] = self._budget(partials, got, form)
-                if suspects is not None and not self.spec.is_exact:
-                    budget[chosen] += self._benefit_of_doubt(key, chosen, partials, form)
                 left_open[chosen] = ~partials.known | (partials.norm1 > form.largest / 4)
+                if suspects is not None and not self.spec.is_exact:
+                    more, unknown = self._benefit_of_doubt(key, chosen, partials, form)
+                    budget[chosen] += more
+                    left_open[chosen] |= unknown & np.isfinite(got.ravel()[chosen])
                 unresolved = int((partials.is_vague() & ~self._crowded(key)[chosen]).sum())
         shape = got.shape
         expected = Expected(
@@ -214,14 +216,15 @@ class GeneralGradients(GradientOracle):
             change = np.fmax(change, abs(other.value - partials.value) - doubt)
         return change
 
-    def _benefit_of_doubt(self, key: str, chosen: Array, partials: Partials, form: FloatFormat) -> Array:
+    def _benefit_of_doubt(self, key: str, chosen: Array, partials: Partials, form: FloatFormat) -> tuple[Array, Array]:
+        """What a second look adds to the bound, and where it finds the derivative unresolved after all."""
         more = allowance(form) * self._change_nearby(key, chosen, partials, form)
-        if self.is_nonlinear:
-            more = more + [
-                Cancellation(self, key, coordinate, form).budget(bend)
-                for coordinate, bend in zip(chosen, partials.bend, strict=True)
-            ]
-        return np.asarray(more)
+        unresolved = np.zeros(len(chosen), bool)
+        for place, coordinate in enumerate(chosen if self.is_nonlinear else ()):
+            cancellation = Cancellation(self, key, coordinate, form)
+            more[place] += cancellation.budget(partials.bend[place])
+            unresolved[place] = cancellation.may_hide_a_jump()
+        return more, unresolved
 
     def _coordinates(self, key: str, got: Array) -> Array:
         if got.size <= _EVERY_COORDINATE_UP_TO // (8 if self.directions else 1):
