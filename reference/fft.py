@@ -33,3 +33,10 @@ def c2r(x: Array, axes: tuple[int, ...], normalization: str, forward: bool, last
     whole[bins] = half
     # Taking the real part drops the imaginary parts of the bins that are their own mirror image.
     return np.moveaxis(c2c(whole, (0,), normalization, forward).real, 0, axes[-1])
+
+
+def stft(x: Array, window: Array, n_fft: int, hop_length: int, normalized: bool, onesided: bool) -> Array:
+    starts = np.arange(0, x.shape[1] - n_fft + 1, hop_length)
+    frames = x[:, np.arange(n_fft)[:, None] + starts] * window[:, None]
+    spectra = c2c(frames + 0j, (1,), "ortho" if normalized else "backward", forward=True)
+    return spectra[:, : n_fft // 2 + 1] if onesided else spectra

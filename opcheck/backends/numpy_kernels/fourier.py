@@ -64,3 +64,26 @@ def fft_c2r_grad(
     # Every bin but the first and the middle one also stands for its mirror image.
     np.moveaxis(half, axes[-1], 0)[1 : (out_grad.shape[axes[-1]] + 1) // 2] *= 2
     return _fitted(half, axes[-1], x.shape[axes[-1]])
+
+
+def _frames(x: Array, window: Array, n_fft: int, hop_length: int) -> Array:
+    """[batch, frame, sample]."""
+    if x.ndim != 2 or window.shape != (n_fft,) or hop_length < 1:
+        raise ValueError(f"a window of {window.shape}, n_fft {n_fft} and a hop of {hop_length} do not fit {x.shape}")
+    return np.lib.stride_tricks.sliding_window_view(x, n_fft, axis=1)[:, ::hop_length]
+
+
+def stft(x: Array, window: Array, n_fft: int, hop_length: int, normalized: bool, onesided: bool) -> Any:
+    frames = _frames(x, window, n_fft, hop_length) * window
+    return fft_r2c(frames, (2,), "ortho" if normalized else "backward", True, onesided).mT
+
+
+def stft_grad(
+    x: Array, window: Array, out_grad: Array, n_fft: int, hop_length: int, normalized: bool, onesided: bool
+) -> tuple[Array, Array]:
+    frames = _frames(x, window, n_fft, hop_length)
+    frames_grad = fft_r2c_grad(frames, out_grad.mT, (2,), "ortho" if normalized else "backward", True, onesided)
+    x_grad = np.zeros(x.shape, x.dtype)
+    for frame in range(frames.shape[1]):
+        x_grad[:, frame * hop_length : frame * hop_length + n_fft] += frames_grad[:, frame] * window
+    return x_grad, (frames_grad * frames).sum((0, 1))

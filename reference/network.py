@@ -1,0 +1,43 @@
+"""Losses, attention and other layers of networks."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def cross_entropy(logits: Array, label: Array, ignore_index: int, reduction: str) -> Any:
+    counted = label != ignore_index
+    shifted = logits - logits.max(1, keepdims=True)
+    losses = np.where(counted, np.log(np.exp(shifted).sum(1)) - shifted[np.arange(len(label)), label], 0)
+    if reduction == "none":
+        return losses
+    return losses.sum() / (np.count_nonzero(counted) if reduction == "mean" else 1)
+
+
+def attention(q: Array, k: Array, v: Array, mask: Array | None, causal: bool) -> tuple[Array, Array]:
+    scores = q @ k.mT / np.sqrt(q.dtype.type(q.shape[-1]))
+    if mask is not None:
+        scores = np.where(mask, scores, -np.inf)
+    if causal:
+        places = np.arange(q.shape[-2])
+        scores = np.where(places <= places[:, None], scores, -np.inf)
+    top = scores.max(-1, keepdims=True)
+    weights = np.exp(scores - top)
+    total = weights.sum(-1, keepdims=True)
+    return weights @ v / total, (top + np.log(total))[..., 0]
+
+
+def swiglu(x: Array, y: Array) -> Any:
+    return x * y * np.exp(np.minimum(x, 0)) / (1 + np.exp(-abs(x)))
+
+
+def rotary_embedding(x: Array, cos: Array, sin: Array, interleaved: bool) -> Array:
+    half = cos.shape[-1]
+    firsts, seconds = (np.s_[..., ::2], np.s_[..., 1::2]) if interleaved else (np.s_[..., :half], np.s_[..., half:])
+    out = np.empty_like(x)
+    out[firsts] = x[firsts] * cos - x[seconds] * sin
+    out[seconds] = x[seconds] * cos + x[firsts] * sin
+    return out
