@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
@@ -29,10 +30,7 @@ def heaviside(x: Array, y: Array) -> Any:
 
 
 def nextafter(x: Array, y: Array, dtype_under_test: str) -> Any:
-    import ml_dtypes
-
-    form = ml_dtypes.finfo(dtype_under_test)  # type: ignore[no-untyped-call]
-    eps, normal, largest = float(form.eps), float(form.smallest_normal), float(form.max)
+    eps, normal, largest = _format(dtype_under_test)
     direction, inwards = np.where(y > x, 1, -1), (y > x) == (x < 0)
     fraction, exponent = np.frexp(np.maximum(abs(x), normal))
     # Below a power of two the values are twice as dense, until the subnormals.
@@ -57,5 +55,16 @@ def clip(x: Array, min: float, max: float) -> Any:
     return np.where(x > max, max, x) if max < np.inf else x
 
 
+def clip_to_finite(x: Array, min: float, max: float, dtype_under_test: str) -> Any:
+    """A bound that is left out is the dtype's largest number."""
+    largest = _format(dtype_under_test)[2]
+    return clip(x, -largest if min == -np.inf else min, largest if max == np.inf else max)
+
+
 def where(condition: Array, x: Array, y: Array) -> Any:
     return np.where(condition, x, y)
+
+
+def _format(dtype: str) -> tuple[float, float, float]:
+    form = ml_dtypes.finfo(dtype)  # type: ignore[no-untyped-call]
+    return float(form.eps), float(form.smallest_normal), float(form.max)

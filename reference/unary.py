@@ -113,7 +113,8 @@ def erf(x: Array) -> Any:
 def erfinv(x: Array) -> Any:
     from scipy import special
 
-    return special.erfinv(x)
+    # SciPy is a hundred times slower outside the domain.
+    return special.erfinv(np.where(abs(x) <= 1, x, np.nan))
 
 
 def lgamma(x: Array) -> Any:

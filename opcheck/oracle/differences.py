@@ -42,6 +42,16 @@ class Slope:
     def where(self, chosen: Array, other: "Slope") -> "Slope":
         return Slope(*(np.where(chosen, getattr(self, f.name), getattr(other, f.name)) for f in fields(self)))
 
+    def at(self, places: Any) -> "Slope":
+        return Slope(*(getattr(self, f.name)[places] for f in fields(self)))
+
+    def updated(self, places: Array, other: "Slope") -> "Slope":
+        """A copy in which `other` stands at these places."""
+        parts = [getattr(self, f.name).copy() for f in fields(self)]
+        for part, f in zip(parts, fields(self), strict=True):
+            part[places] = getattr(other, f.name)
+        return Slope(*parts)
+
 
 def slope(values: Array, upstream: Array, size: Array, step: Array, height: Any, bias: Array | None = None) -> Slope:
     """`values` is [offset, point, output]; `upstream` broadcasts to [point, output]; `size` is |x| by point.

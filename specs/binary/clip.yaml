@@ -10,6 +10,7 @@
   shape: x
   lod: x
   reference: binary.clip
+  conventions: {finite-default-bounds: binary.clip_to_finite}
   accuracy: exact
   inplace: (x -> out)
   backward: clip_grad

@@ -5,7 +5,6 @@
   dtypes: [float, signed, complex]
   elementwise: true
   shape: x
-  lod: x
   reference: unary.abs
   out_dtype: real(x)
   accuracy:

@@ -22,13 +22,11 @@ def erf_grad(x: Array, out_grad: Array) -> Array:
 def erfinv(x: Array) -> Array:
     from scipy import special
 
-    return like(x, special.erfinv(widened(x)))
+    return like(x, special.erfinv(np.where(abs(x) <= 1, widened(x), np.nan)))
 
 
-def erfinv_grad(x: Array, out_grad: Array) -> Array:
-    from scipy import special
-
-    return like(x, widened(out_grad) * (math.sqrt(math.pi) / 2) * np.exp(special.erfinv(widened(x)) ** 2))
+def erfinv_grad(out: Array, out_grad: Array) -> Array:
+    return like(out, widened(out_grad) * (math.sqrt(math.pi) / 2) * np.exp(widened(out) ** 2))
 
 
 def lgamma(x: Array) -> Array:
