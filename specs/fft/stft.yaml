@@ -26,6 +26,7 @@
     scale: >
       (1 + log(n_fft)) / 3 * (abs(out) + sqrt(sum((x[framed] * window[:, none]) ** 2, 1) / (n_fft if normalized else 1)))
       + amax(abs(out), 1) / 8 + n_fft * smallest_normal
-    intermediates: 4 * sum(abs(x[framed] * window[:, none]), 1)
+    # Bluestein's algorithm convolves at up to four times the length, and divides by that last.
+    intermediates: 8 * n_fft * sum(abs(x[framed] * window[:, none]), 1)
   backward: stft_grad
   legacy_names: {x: X, window: Window, out: Out}

@@ -29,8 +29,8 @@ class _Windows:
             self.counts.append(steps + 1)
             self._padded_shape.append(length + 2 * padding + max(steps * stride - spare, 0))
             slices.append([slice(tap * gap, tap * gap + steps * stride + 1, stride) for tap in range(size)])
-        self.taps = [(..., *tap) for tap in itertools.product(*slices)]
-        self._inside = (..., *(slice(start, start + n) for start, n in zip(paddings, x.shape[2:], strict=True)))
+        self.taps: list[Any] = [(..., *tap) for tap in itertools.product(*slices)]
+        self._inside: Any = (..., *(slice(start, start + n) for start, n in zip(paddings, x.shape[2:], strict=True)))
 
     def filled(self, value: float) -> Array:
         return np.full(self._padded_shape, value, widened(self._x[:0]).dtype)

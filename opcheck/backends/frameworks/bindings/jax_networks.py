@@ -1,15 +1,19 @@
 """Reductions, convolutions, attention and a few others in JAX."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 from opcheck import dtypes
 from opcheck.backends.frameworks.framework import Function, OpBinding
 
 Ints = Sequence[int]
+# A spec's `float` attribute is a float32 value, and so is its default.
+_EPSILON = float(np.float32(1e-5))
 
 
 def _reduction(function: Function, **differences: Any) -> OpBinding:
@@ -61,7 +65,10 @@ BINDINGS = {
     "logsumexp": _reduction(jax.nn.logsumexp),
     "frobenius_norm": _reduction(jnp.linalg.vector_norm),
     "p_norm": OpBinding(_p_norm),
-    "layer_norm": OpBinding(jax.nn.standardize, lacks=("weight", "bias")),
+    # Its default algorithm is documented to cancel.
+    "layer_norm": OpBinding(
+        partial(jax.nn.standardize, epsilon=_EPSILON, algorithm="stable"), lacks=("weight", "bias")
+    ),
     "bmm": OpBinding(jax.lax.batch_matmul),
     "attention": OpBinding(_attention),
     "conv2d": _convolution(2),

@@ -1,13 +1,18 @@
 """Reductions, normalisations and the layers of networks in Paddle."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
+
+import numpy as np
 
 from opcheck import dtypes
 from opcheck.backends.frameworks.framework import Function, OpBinding
 from opcheck.backends.frameworks.paddle_bindings import IS_VERSION_2, paddle
 
 Ints = Sequence[int]
+# A spec's `float` attribute is a float32 value, and so is its default.
+_EPSILON = float(np.float32(1e-5))
 functional = paddle.nn.functional
 # Documented: max and min give each tied element the whole gradient. From 3.3 they share it out instead.
 _TIES = (
@@ -96,9 +101,9 @@ BINDINGS = {
     "logsumexp": _reduction(_logsumexp),
     "frobenius_norm": OpBinding(_frobenius_norm),
     "p_norm": OpBinding(_p_norm),
-    "layer_norm": OpBinding(_layer_norm),
-    "group_norm": OpBinding(_group_norm if hasattr(functional, "group_norm") else None),
-    "batch_norm": OpBinding(_batch_norm),
+    "layer_norm": OpBinding(partial(_layer_norm, epsilon=_EPSILON)),
+    "group_norm": OpBinding(partial(_group_norm, epsilon=_EPSILON) if hasattr(functional, "group_norm") else None),
+    "batch_norm": OpBinding(partial(_batch_norm, epsilon=_EPSILON)),
     "attention": OpBinding(_attention),
     "conv2d": _convolution(functional.conv2d),
     "conv3d": _convolution(functional.conv3d),

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch.nn import functional
 
 from opcheck.backends.frameworks.framework import Function, OpBinding
 
 Ints = Sequence[int]
+# A spec's `float` attribute is a float32 value, and so is its default.
+_EPSILON, _RMS_EPSILON = np.array([1e-5, 1e-6], np.float32).tolist()
 
 
 def _reduction(function: Function, **differences: Any) -> OpBinding:
@@ -36,16 +39,20 @@ def _p_norm(x: Any, porder: float = 2, axis: Ints = (), keepdim: bool = False) -
     return torch.linalg.vector_norm(x, porder, axis or None, keepdim)
 
 
-def _layer_norm(x: Any, weight: Any = None, bias: Any = None, epsilon: float = 1e-5) -> Any:
+def _rms_norm(x: Any, weight: Any = None, epsilon: float = _RMS_EPSILON) -> Any:
+    return torch.rms_norm(x, x.shape[-1:], weight, epsilon)
+
+
+def _layer_norm(x: Any, weight: Any = None, bias: Any = None, epsilon: float = _EPSILON) -> Any:
     return functional.layer_norm(x, x.shape[-1:], weight, bias, epsilon)
 
 
-def _group_norm(x: Any, weight: Any = None, bias: Any = None, epsilon: float = 1e-5, groups: int = 1) -> Any:
+def _group_norm(x: Any, weight: Any = None, bias: Any = None, epsilon: float = _EPSILON, groups: int = 1) -> Any:
     # functional.group_norm refuses a batch of one group of one element.
     return torch.group_norm(x, groups, weight, bias, epsilon)
 
 
-def _batch_norm(x: Any, running_mean: Any, running_var: Any, epsilon: float = 1e-5, **named: Any) -> Any:
+def _batch_norm(x: Any, running_mean: Any, running_var: Any, epsilon: float = _EPSILON, **named: Any) -> Any:
     """Copies of the running statistics, since training updates them."""
     return functional.batch_norm(x, running_mean.detach().clone(), running_var.detach().clone(), eps=epsilon, **named)
 
@@ -57,7 +64,9 @@ def _attention(q: Any, k: Any, v: Any, mask: Any = None, causal: bool = False) -
 
 
 def _rotary_embedding(x: Any, cos: Any, sin: Any, interleaved: bool = False) -> Any:
-    tables = (table.detach().expand(x.shape[0], *table.shape) for table in (cos, sin))
+    if x.requires_grad or cos.requires_grad or sin.requires_grad:
+        raise NotImplementedError("the op has no backward")
+    tables = (table.expand(x.shape[0], *table.shape) for table in (cos, sin))
     return torch.onnx.ops.rotary_embedding(x, *tables, interleaved=interleaved)
 
 
@@ -96,6 +105,7 @@ BINDINGS = {
     "logsumexp": _reduction(torch.logsumexp),
     "frobenius_norm": _reduction(torch.linalg.vector_norm),
     "p_norm": OpBinding(_p_norm),
+    "rms_norm": OpBinding(_rms_norm),
     "layer_norm": OpBinding(_layer_norm),
     "group_norm": OpBinding(_group_norm),
     "batch_norm": OpBinding(_batch_norm),
