@@ -4,6 +4,7 @@ from known_faults import Known, pair, tensor
 
 F32, F64 = "float32", "float64"
 OLD_PADDLES = ("2.6.2", "3.0.0")
+TRUE = {"condition": tensor("bool", [True])}
 FROM_ZERO = {"attrs": {"min": 0}}
 
 
@@ -21,8 +22,7 @@ FAULTS = [
     Known("the squares underflow", "torch", "atan2", pair(F32, [1e-25], [1e-25]), "grad"),
     Known("the square overflows", "jax", "asinh", one(F32, [1e22]), "grad"),
     Known("ldexp's gradient at zero", "jax", "ldexp", one(F32, [0]) | {"y": tensor("int32", [1])}, "grad"),
-    Known("a negative zero is lost", "onnxruntime", "where", pair(F32, [-0.0], [1]) | {"condition": tensor("bool", [True])},
-          kinds=("signed-zero",)),
+    Known("a negative zero is lost", "onnxruntime", "where", pair(F32, [-0.0], [1]) | TRUE, kinds=("signed-zero",)),
 ]  # fmt: skip
 NOT_FAULTS = [
     *(Known("a saturated tanh", backend, "tanh", one(F64, [20]), "grad") for backend in ("paddle", "torch", "jax")),

@@ -244,6 +244,8 @@ def within(values: Array, low: Any, high: Any, draw: Draw) -> Array:
                 # Such a range holds exponents or shifts, whose every order of magnitude matters.
                 sizes = np.trunc(draw.log_uniform(0.5, min(-low, high)))
                 inside = np.where(draw.uniform(0, 1) < 0.8, sizes, inside)
+                if draw.size == 1:
+                    return cast(inside, draw.dtype)
             inside[:1] = draw.shared(low, high)
             return cast(inside, draw.dtype)
         return np.asarray(np.clip(values, low, high))

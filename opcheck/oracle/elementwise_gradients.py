@@ -1,15 +1,18 @@
 """Gradients of an elementwise op: moving a whole input at once gives every partial derivative."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from opcheck import dtypes
 from opcheck.arrays import Array, FloatFormat, dtype_name, summed_to
 from opcheck.declaration import FLUSH_SUBNORMALS
+from opcheck.errors import OutsideDomainError
 from opcheck.oracle.budgets import allowance
 from opcheck.oracle.differences import OFFSETS, Estimate, Slope, crosses_zero, directional, estimate, slope
+from opcheck.oracle.evaluation import Evaluation
 from opcheck.oracle.expected import Expected
 from opcheck.oracle.gradients import ExpectedGradient, GradientOracle, Partials
 
@@ -19,6 +22,12 @@ _MOSTLY_NOISE = 256
 
 
 class ElementwiseGradients(GradientOracle):
+    def __init__(self, evaluation: Evaluation, forward: Mapping[str, Expected], conventions: Collection[str]) -> None:
+        # An attribute may choose the output's dtype, as a cast's does.
+        if not any(expected.dtype in dtypes.INEXACT for expected in forward.values()):
+            raise OutsideDomainError("only a float output has a gradient")
+        super().__init__(evaluation, forward, conventions)
+
     @cached_property
     def _first(self) -> str:
         return next(iter(self.upstream))

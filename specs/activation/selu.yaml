@@ -13,6 +13,7 @@
   accuracy: function
   backward: selu_grad
   kinks: x == 0
+  singular: order == 2 and x == 0
   # Kernels take the slope from the rounded output, as out + scale * alpha.
   gradient_floor: abs(scale * alpha) if x <= 0 else 0
   legacy_names: {x: X, out: Out}
