@@ -48,6 +48,16 @@ def _pad(node: Function, x: Any, paddings: list[int], pad_value: complex = 0) ->
     return node("Pad", x, _ints(paddings[::2] + paddings[1::2]), np.array(pad_value, x.dtype))
 
 
+def _index_add(node: Function, x: Any, index: Any, add_value: Any) -> Any:
+    try:
+        return node("ScatterND", x, _wide(index, 1), add_value, reduction="add")
+    except Exception as error:
+        # This node declines a dtype only when it runs.
+        if "data type is not supported" in str(error):
+            raise NotImplementedError(str(error)) from None
+        raise
+
+
 def _fold(
     node: Function,
     x: Any,
@@ -89,10 +99,7 @@ def bindings(node: Function) -> dict[str, OpBinding]:
         "scatter": OpBinding(
             lambda x, index, updates: node("ScatterND", x, _wide(index, 1), updates), lacks=("overwrite",)
         ),
-        "index_add": OpBinding(
-            lambda x, index, add_value: node("ScatterND", x, _wide(index, 1), add_value, reduction="add"),
-            lacks=("axis",),
-        ),
+        "index_add": OpBinding(partial(_index_add, node), lacks=("axis",)),
         "fold": OpBinding(partial(_fold, node)),
         "argmax": extreme("ArgMax"),
         "argmin": extreme("ArgMin"),
