@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +18,7 @@ from opcheck.cases.strata import Plan
 from opcheck.cases.support import Support
 from opcheck.errors import UsageError
 from opcheck.spec.model import Spec
+from opcheck.spec.rules import MISFITS, Call
 from opcheck.spec.shape_functions import UNKNOWN, Declared
 
 _STRATA = ("plain", "shapes", "broadcasting", "attributes")
@@ -46,7 +48,7 @@ def shape_cases(spec: Spec, support: Support, dtype: str, seed: int, count: int 
     cases = [
         replace(call, declared=declared)
         for call in calls
-        for declared in (_declarations(call, generator.dice) if infers else [dict[str, Declared](call.shapes)])
+        for declared in (_declarations(spec, call, generator.dice) if infers else [dict[str, Declared](call.shapes)])
     ]
     clashes = _clashes(spec, support.limits, calls, generator.dice) if infers and spec.has_shape_rule else []
     constants = list(_with_values(spec, support, seed)) if support.infers_values and spec.reference else []
@@ -74,9 +76,20 @@ def _calls(generator: Generator) -> list[Case]:
     return distinct
 
 
-def _declarations(case: Case, dice: Dice) -> list[dict[str, Declared]]:
+def _decides_a_rank(spec: Spec, case: Case, key: str, axis: int) -> bool:
+    """No inference can be right without such a length, so it is never hidden."""
+    shape, ranks = case.inputs[key].shape, set()
+    for length in {1, shape[axis], shape[axis] + 1, max(shape[axis] - 1, 0)}:
+        call = Call(spec, case.shapes | {key: (*shape[:axis], length, *shape[axis + 1 :])}, case.attrs)
+        with suppress(*MISFITS):
+            ranks.add(tuple(map(len, call.output_shapes().values())))
+    return len(ranks) > 1
+
+
+def _declarations(spec: Spec, case: Case, dice: Dice) -> list[dict[str, Declared]]:
     shapes = case.shapes
     dims = [(key, axis) for key, shape in shapes.items() for axis in range(len(shape))]
+    dims = [dim for dim in dims if not _decides_a_rank(spec, case, *dim)]
     if not dims:
         return [dict(shapes)]
 
