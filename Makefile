@@ -3,16 +3,20 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 OLD_PADDLES := 2.6.2 3.0.0
 
-.PHONY: demo test test-long lint bench browser
+.PHONY: demo gate test test-long lint bench browser
 
 demo: $(VENV)/.installed
 	$(BIN)/opcheck run minimum fmin
 
-test: lint browser
+test: lint browser gate
 	$(BIN)/pytest -n auto
+
+gate: $(VENV)/.installed-test
+	$(BIN)/opcheck gate --config ci/opcheck.toml
 
 test-long: $(VENV)/.installed-test $(OLD_PADDLES:%=$(VENV)-paddle-%/.installed)
 	OPCHECK_OLD_PADDLES=$(abspath $(VENV))-paddle- $(BIN)/pytest -m long
+	$(BIN)/opcheck gate --no-config
 
 # The HTML report is tested in Chromium. Without one those tests are skipped, or fail where CI is set.
 browser:

@@ -18,13 +18,7 @@ def findings_of(kernel, op, check, dtype, seed):
 
 
 def explains(finding, spec, case):
-    def stored(test):
-        value = test["value"]
-        if test["test"] == "attr-is":
-            value = tuple(value)
-        return conditions.Test(test["test"], tuple(test["of"]), value, test["anywhere"])
-
-    return conditions.Condition(tuple(map(stored, finding.predicate))).holds(spec, case).any()
+    return conditions.Condition(tuple(map(conditions.Test.from_json, finding.predicate))).holds(spec, case).any()
 
 
 def marked(known, *more, long=False):

@@ -36,13 +36,13 @@ def entry(backend="kernels.py", case=NAN_CASE, **changes):
 
 def test_the_whole_story(cli, tmp_path):
     def gate(*flags):
-        return cli("gate", "--json", "-", *flags)
+        return cli("gate", "--json", "-", "--cases", 40, *flags)
 
     assert cli("init").code == 0
     commit(tmp_path)
     kernels, known = tmp_path / "kernels.py", tmp_path / "opcheck-known.toml"
     right = kernels.read_text()
-    assert gate().code == 0
+    assert cli("gate").code == 0
 
     kernels.write_text(right.replace("np.minimum(x, y)", "np.fmin(x, y)"))
     red = gate("--changed", "HEAD")

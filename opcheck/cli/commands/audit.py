@@ -1,20 +1,31 @@
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from opcheck.cli import options
 
+if TYPE_CHECKING:
+    from opcheck.config.model import Config
+
 
 @click.command("audit")
-@click.argument("ops", metavar="OP...", nargs=-1)
+@click.argument("ops", metavar="OP...", nargs=-1, shell_complete=options.op_names)
 @click.option("--all", "everything", is_flag=True, help="Every op.")
 @options.specs
+@options.config
 @click.option("--seed", metavar="N", type=int, default=0, help="[default: 0]")
 @click.option("--jobs", metavar="N", type=click.IntRange(1), help="Workers. [default: the cores]")
 @options.json_path
 def command(
-    ops: tuple[str, ...], everything: bool, specs: tuple[Path, ...], seed: int, jobs: int | None, json_path: str | None
+    ops: tuple[str, ...],
+    everything: bool,
+    specs: tuple[Path, ...],
+    config: "Config | None",
+    seed: int,
+    jobs: int | None,
+    json_path: str | None,
 ) -> int:
     """Plant faults in a right kernel, and report those that the checks miss.
 
@@ -35,7 +46,7 @@ def command(
 
     if bool(ops) == everything:
         raise UsageError("give either ops or --all" if ops else "name at least one op, or give --all")
-    selection = Selection.of(Catalogue(specs), ops, everything)
+    selection = Selection.of(Catalogue(options.with_suites(config, specs)), ops, everything)
     chosen = [spec for spec in selection.specs.values() if spec.reference or spec.op in selection.named]
     with np.errstate(all="ignore"):
         trials = audit(chosen, seed, jobs or available_cores())
