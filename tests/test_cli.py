@@ -41,7 +41,7 @@ def test_help_does_not_import_numpy(cli):
     [
         ("elementwise_min", ["minimum"]),
         ("fft_c2?", ["fft_c2c", "fft_c2r"]),
-        ("activation", ["softmax", "stanh"]),
+        ("activation", sorted(path.stem for path in (ROOT / "specs/activation").glob("*.yaml"))),
         ("fill", ["fill"]),
     ],
 )
