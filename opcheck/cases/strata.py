@@ -217,6 +217,9 @@ class Strata:
                 yield Plan(Style(span=(2, 4), relation="random"), (recipe,))
         for operand in self.operands:
             yield Plan(Style(rank=1, span=(3, 6)), ("positive",), planted=0, places=("middle",), operand=operand)
+            if self.gradient and self.spec.elementwise and len(self.operands) > 1:
+                # One operand's gradient may be zero but where the other operand is.
+                yield Plan(_vector(33), ("positive",), planted=0, places=("all",), operand=operand)
         if self.gradient and self.spec.kinks and not self.second_order:
             yield from (Plan(_vector(length), ("kinks",)) for length in (1, 2, 4, 8, 33))
             for relation, operand in itertools.product(("same", "lower", "single"), (0, 1)):
