@@ -116,9 +116,10 @@ ROWS = {op: (node, lambda *inputs: (inputs, {})) for op, node in PLAIN.items()} 
     "batch_norm": ("BatchNormalization", lambda x, w, b, mean, var, epsilon=1e-5, training_mode=0: ([x, mean, var, w, b], {"epsilon": epsilon, "training": training_mode})),
     "cross_entropy": ("SoftmaxCrossEntropyLoss", lambda x, y, *, reduction=b"mean", ignore_index=-100: x.ndim == 2 and ([x, y], {"reduction": reduction.decode(), "ignore_index": ignore_index})),
     "attention": ("Attention", lambda q, k, v, mask=None, *, is_causal=0: q.ndim == 4 and ([q, k, v, mask], {"causal": is_causal})),
-    "rotary_embedding": ("RotaryEmbedding", lambda x, cos, sin, *, interleaved=0: ([x, cos[:, None], sin[:, None]], {"interleaved": interleaved})),
+    "rotary_embedding": ("RotaryEmbedding", lambda x, cos, sin, *, interleaved=0: ([x[:1], cos[0], sin[0]], {"interleaved": interleaved})),
     "fft_c2c": ("DFT", lambda x, length=None, along=None, axis=None, inverse=0: length is None and ([parts(x)], {"axes": [int(axis if along is None else along)], "normalization": "backward", "forward": not inverse})),
 }  # fmt: skip
+OUTPUTS = {"DFT": parts, "RotaryEmbedding": lambda out: out[:1]}  # its tables differ from one batch to the next
 
 
 @pytest.fixture(scope="module")
@@ -180,7 +181,7 @@ def test_the_reference_gives_what_onnx_expects(vectors, op):
             for key, theirs in zip(
                 evaluation.outputs, outputs if spec.outputs[0].is_list else outputs[:1], strict=False
             ):
-                theirs, ours = parts(theirs) if node == "DFT" else np.asarray(theirs), expected_output(evaluation, key)
+                theirs, ours = OUTPUTS.get(node, np.asarray)(theirs), expected_output(evaluation, key)
                 assert theirs.shape == ours.value.shape, name
                 # An index is judged by `verify` and so is open, but these vectors have one right answer or take the first.
                 judged = np.broadcast_to(~ours.open | bool(spec.verify), theirs.shape)
