@@ -4,7 +4,7 @@ import ast
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -179,6 +179,7 @@ class GradientOracle(ABC):
         inputs, form = self.evaluation.inputs, self.format_for(next(iter(members)))
         size = abs(np.atleast_1d(value))
 
+        @cache
         def at_level(level: int) -> Slope:
             step = FIRST_ORDER.at(level, size, form)
             moves = (
@@ -187,7 +188,10 @@ class GradientOracle(ABC):
             values = np.array([self.flat_outputs(move) for move in moves])[:, None, :]
             return slope(values, self.flat_upstream, size, step, self.noise_height(values, self.flat_terms))
 
-        joint = estimate(at_level, crosses_zero(size, FIRST_ORDER), form, thorough=True)
+        crossing = crosses_zero(size, FIRST_ORDER)
+        # A selection is straight between its kinks, so where it looks straight finer steps add nothing.
+        is_plain = self.spec.is_exact and not crossing.any() and not at_level(0).truncation.any()
+        joint = estimate(at_level, crossing, form, thorough=not is_plain)
         if not joint.settled.all() or any(np.any(self.forward[key].open) for key in self.upstream):
             return None
         found = joint.slope
