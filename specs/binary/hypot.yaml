@@ -10,3 +10,5 @@
   inplace: (x -> out)
   backward: hypot_grad
   singular: x == 0 and y == 0
+  # The quotient rule gives 1 / out - x ** 2 / out ** 3, which cancels beside an axis.
+  gradient_floor: 0 if order == 1 else 1 / out
