@@ -1,4 +1,4 @@
-"""Every reproduction in docs/findings.md gives what the page says, without opcheck."""
+"""Every reproduction on the findings pages gives what they say, without opcheck."""
 
 import json
 import re
@@ -23,7 +23,13 @@ for expression in json.loads(sys.argv[1]):
     if code := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
         print("a hang" if -code == signal.SIGALRM else signal.Signals(-code).name, flush=True)
 """
-SECTIONS = {text.partition("\n")[0]: text for text in (ROOT / "docs/findings.md").read_text().split("\n## ")[1:]}
+PAGES = [ROOT / "docs/findings.md", *sorted((ROOT / "docs/findings").glob("*.md"))]
+SECTIONS = {
+    f"{page.stem}: {text.splitlines()[0]}": text
+    for page in PAGES
+    for text in page.read_text().split("\n## ")[1:]
+    if "```python" in text
+}
 
 
 @pytest.mark.long

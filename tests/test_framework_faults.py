@@ -3,6 +3,9 @@
 import functools
 from pathlib import Path
 
+import known_faults_elementwise
+import known_faults_movement
+import known_faults_networks
 import pytest
 from conftest import result_of
 from known_faults import FAULTS, NOT_FAULTS
@@ -26,7 +29,13 @@ def marked(known, *more, long=False):
     return pytest.param(known, *more, id=name, marks=[pytest.mark.long] if long or known.release else [])
 
 
-@pytest.mark.parametrize(("fault", "seed"), [marked(f, seed, long=seed > 0) for seed in range(5) for f in FAULTS])
+GROUPS = (known_faults_elementwise, known_faults_movement, known_faults_networks)
+FOUND = [marked(fault, seed, long=seed > 0) for seed in range(5) for fault in FAULTS]
+FOUND += [marked(fault, 0, long=True) for group in GROUPS for fault in group.FAULTS]
+PASSED = [marked(known) for known in (*NOT_FAULTS, *(known for group in GROUPS for known in group.NOT_FAULTS))]
+
+
+@pytest.mark.parametrize(("fault", "seed"), FOUND)
 def test_a_known_fault_is_found_from_generated_inputs(kernel_for, fault, seed):
     kernel = kernel_for(fault.backend, fault.release)
     spec, witness = case_from_json(fault.case, Catalogue().get, Path())
@@ -37,7 +46,7 @@ def test_a_known_fault_is_found_from_generated_inputs(kernel_for, fault, seed):
     assert any(explains(finding, spec, witness) for finding in alike), [(f.message, f.condition) for f in findings]
 
 
-@pytest.mark.parametrize("known", [marked(known) for known in NOT_FAULTS])
+@pytest.mark.parametrize("known", PASSED)
 def test_a_look_alike_passes(kernel_for, known):
     spec, case = case_from_json(known.case, Catalogue().get, Path())
     result = result_of(kernel_for(known.backend, known.release), spec, known.check, known.dtype, (case,))

@@ -106,7 +106,7 @@ def _own_files(spec: Spec) -> Iterator[tuple[str, Path]]:
         yield "reference", Path(spec.example.path)
         return
     yield "spec", Path(spec.origin.rpartition(":")[0])
-    for function in filter(None, (spec.reference, spec.verify, *spec.conventions.values())):
+    for function in filter(None, (spec.reference, spec.verify, spec.precise, *spec.conventions.values())):
         yield "reference", Path(function.path)
 
 

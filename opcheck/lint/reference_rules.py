@@ -42,7 +42,7 @@ def check_reference(spec: Spec) -> list[Complaint]:
     by_rule: dict[str, Complaint] = {}
     for complaint in complaints:
         by_rule.setdefault(complaint.rule, complaint)
-    if "reference-precision" in by_rule:
+    if "reference-precision" in by_rule or spec.precise:
         by_rule.pop("reference-float64", None)
     return list(by_rule.values())
 

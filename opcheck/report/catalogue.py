@@ -82,6 +82,7 @@ def _facts(spec: Spec) -> Iterator[tuple[str, object]]:
     for output in spec.outputs:
         yield from _output_facts(spec, output)
     yield "verified by", spec.verify and spec.verify.label
+    yield "in mpmath", spec.precise and spec.precise.label
     yield "in place", spec.inplace and f"{spec.op}_ overwrites {spec.inplace}"
     yield "view of", spec.view
     yield "LoD", spec.lod and f"the output shares the sequence offsets of {spec.lod}"

@@ -175,8 +175,9 @@ def _with_own_files(unit: Unit, job: Job) -> Unit:
 
     spec = unit.spec
     conventions = {name: moved(function) for name, function in spec.conventions.items()}
-    reference, verify = (moved(function) if function else None for function in (spec.reference, spec.verify))
-    return replace(unit, spec=replace(spec, reference=reference, verify=verify, conventions=conventions))
+    reference, verify, precise = (one and moved(one) for one in (spec.reference, spec.verify, spec.precise))
+    spec = replace(spec, reference=reference, verify=verify, precise=precise, conventions=conventions)
+    return replace(unit, spec=spec)
 
 
 def _bundled_references() -> Path:

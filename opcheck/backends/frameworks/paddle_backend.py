@@ -75,7 +75,10 @@ class PaddleBackend(TapeBackend):
         if (name := paddle_bindings.legacy_name(spec)) and legacy_axis(spec, case) != -1:
             return paddle_inference.legacy_claim(spec, case, name) if is_static else None
         registered = self._registered(spec)
-        binding = registered if case.inplace or registered.function else self._bindings[spec.op]
+        # The Python API broadcasts for some ops that do not do so themselves.
+        public = self._bindings[spec.op]
+        is_public = public.function and (spec.broadcast or not registered.function)
+        binding = public if is_public and not case.inplace else registered
         claim = paddle_inference.static_claim if is_static else paddle_inference.symbolic_claim
         return claim(case, lambda tensors: binding.call(spec, case, tensors, case.inplace))
 
