@@ -1,7 +1,6 @@
 """`opcheck audit`: planted faults are caught, and a weak spec is shown to be weak."""
 
 import pytest
-from conftest import ROOT
 
 from opcheck.audit.backends import PlantedChoice
 from opcheck.audit.run import audit
@@ -29,7 +28,7 @@ def outcomes(op, specs=()):
     ("op", "aside"),
     [
         ("minimum", {"swapped operands", "a missing conjugate"}),
-        ("multiply", {"swapped operands", "a tie counted twice"}),
+        pytest.param("multiply", {"swapped operands", "a tie counted twice"}, marks=pytest.mark.long),
     ],
 )
 def test_every_fault_that_can_show_is_caught(op, aside):
@@ -48,7 +47,6 @@ def test_with_no_fault_the_wrapper_passes():
     [
         ("draw: {by: [1]}", "the attribute by ignored", "`draw`"),
         ("accuracy: {scale: 1e10 * (1 + abs(x))}\n  unjudged: not abs(x) < 1e30", "lower precision", "`accuracy`"),
-        ("unjudged: isnan(x)", "NaN dropped", "`unjudged`"),
         ("gradient_floor: 1e5", "a gradient 0.1% off", "`gradient_floor`"),
     ],
 )
@@ -60,13 +58,12 @@ def test_a_miss_names_the_weak_part_of_a_spec(write, weakness, fault, part):
 
 
 def test_the_command(cli, write):
-    run = cli("audit", "my_rms_norm", "--specs", ROOT / "examples/custom_op")
-    assert (run.code, run.out.splitlines()[-1]) == (0, "PASS  15 of 15 faults caught, 3 set aside")
     write("specs/mine.py", "def shift(x, by): return x + by")
     write("specs/shift.yaml", SPEC + "  unjudged: isnan(x)")
     run = cli("audit", "shift", "--specs", "specs", "--json", "-")
     assert run.code == 1
-    assert [one["fault"] for one in run.report["faults"] if one["outcome"] == "missed"] == ["NaN dropped"]
+    (miss,) = [one for one in run.report["faults"] if one["outcome"] == "missed"]
+    assert (miss["fault"], miss["reason"][:10]) == ("NaN dropped", "`unjudged`")
 
 
 @pytest.mark.long

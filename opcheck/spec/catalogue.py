@@ -95,22 +95,18 @@ class Catalogue:
     def specs(self) -> dict[str, Spec]:
         """Every spec by its op's name, ordered by family and name."""
         bundled = _by_name(spec for path in self._bundled.files for spec in self._bundled.read(path))
-        # A shadowing spec keeps the old names, or a kernel file that uses one would silently lose its op.
-        user = {
-            op: replace(spec, aliases=spec.aliases or bundled[op].aliases) if op in bundled else spec
-            for op, spec in self._user.items()
-        }
+        user = {op: _shadowing(spec, bundled.get(op)) for op, spec in self._user.items()}
         return dict(sorted((bundled | user).items(), key=lambda item: (item[1].family, item[0])))
 
     def find(self, name: str) -> Spec | None:
         """The spec with this name or alias."""
-        if not self._user:
-            # A bundled spec's file is named after its op, which spares reading the whole catalogue.
-            for path in self._bundled.files:
-                if path.stem == name:
-                    return self._bundled.read(path)[0]
-        by_alias = (spec for spec in self.specs.values() if name in spec.aliases)
-        return self.specs.get(name) or next(by_alias, None)
+        # A bundled spec's file is named after its op, which spares reading the whole catalogue.
+        bundled = next((self._bundled.read(path)[0] for path in self._bundled.files if path.stem == name), None)
+        if name in self._user:
+            return _shadowing(self._user[name], bundled)
+        # A user's alias may be the name of an op that the catalogue has gained since.
+        own = next((spec for spec in self._user.values() if name in spec.aliases), None)
+        return own or bundled or next((spec for spec in self.specs.values() if name in spec.aliases), None)
 
     def get(self, name: str) -> Spec:
         if spec := self.find(name):
@@ -132,6 +128,11 @@ class Catalogue:
         names = [word for spec in self.specs.values() for word in (spec.op, *spec.aliases)]
         message = unknown("op", name, [*names, *families])
         return message if message.endswith("?") else f"{message}; `opcheck list` shows them all"
+
+
+def _shadowing(spec: Spec, bundled: Spec | None) -> Spec:
+    """It keeps the old names, or a kernel file that uses one would silently lose its op."""
+    return replace(spec, aliases=spec.aliases or bundled.aliases) if bundled else spec
 
 
 def _by_name(specs: Iterable[Spec]) -> dict[str, Spec]:
