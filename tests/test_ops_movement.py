@@ -11,6 +11,7 @@ from opcheck.cases.drawing import Style
 from opcheck.cases.edits import with_inputs
 from opcheck.cases.generate import Generator
 from opcheck.cases.invalid import invalid_cases
+from opcheck.cases.limits import Limits
 from opcheck.cases.strata import Plan
 from opcheck.cases.support import Form, Support
 from opcheck.errors import UsageError
@@ -134,6 +135,16 @@ def test_the_middle_of_a_tie_may_get_the_gradient(kernel_for):
 def test_a_list_that_is_tied_to_the_shape_shrinks_with_it(check):
     (finding,) = check("def reshape(x, shape): return np.abs(x).reshape(shape)", "reshape").findings[:1]
     assert np.prod(finding.case["inputs"]["x"]["shape"]) == 1
+
+
+@pytest.mark.parametrize("op", ["reshape", "split", "gather_nd", "scatter", "searchsorted", "unfold", "fold"])
+def test_tied_lists_and_indices_follow_a_kernels_limits(op):
+    spec = CATALOGUE.get(op)
+    support = Support(Form.complete(spec)).within(Limits.of(spec, {"multiple_of": {-1: 2}, "max_length": 24}))
+    cases = list(Generator(spec, support, "forward", "float32", 0).cases(12))
+    assert len(cases) == 12
+    assert all(is_valid(spec, case) for case in cases)
+    assert {n % 2 for case in cases for n in case.shapes[spec.data_inputs[0]][-1:]} == {0}
 
 
 def test_indices_both_collide_and_differ():

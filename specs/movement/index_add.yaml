@@ -5,7 +5,7 @@
   dtypes: [float, int, complex]
   inputs:
     index:
-      shape: [count]
+      shape: one_of([count], [count], [count], [1])
       dtypes: [int32, int64]
       range: [0, "x[axis] - 1"]
     add_value: replace(x, axis, index[0])
