@@ -272,4 +272,4 @@ class Drawer(Scope):
         # A long or empty dimension is mostly there to be worked along.
         if self._style.pinned and self.choose("along", 3) > 0:
             free.sort(key=lambda axis: shape[axis] not in self._style.pinned.values())
-        return tuple(axis - len(shape) * self._dice.deal("sign", (0, 0, 1)) for axis in free[:count])
+        return tuple(axis - len(shape) * self._dice.deal("from the end", (0, 0, 1)) for axis in free[:count])
