@@ -166,7 +166,12 @@ def test_a_comprehension_does_not_leak_its_name():
 
 
 def test_the_engine_names_no_op():
-    engine = [path for path in (ROOT / "opcheck").rglob("*.py") if "backends" not in path.parts]
-    # Words that are also the names of an accuracy model, a key or a function of the spec language.
-    ops = set(Catalogue().specs) - {"add", "scale", *SHAPE_FUNCTIONS, *VALUE_FUNCTIONS}
+    # The sample project names ops, and scripts name Python's operators.
+    engine = [
+        path
+        for path in (ROOT / "opcheck").rglob("*.py")
+        if {"backends", "starter.py", "tape.py"}.isdisjoint(path.parts)
+    ]
+    # Words that are also a model, key or function of the spec language, a label, or an option of NumPy.
+    ops = set(Catalogue().specs) - {"add", "clip", "scale", "where", *SHAPE_FUNCTIONS, *VALUE_FUNCTIONS}
     assert [(path.name, op) for path in engine for op in ops if f'"{op}"' in path.read_text()] == []

@@ -173,8 +173,8 @@ WRONG = {
     ),
     "call forms: writes between the elements": (
         "fill", "float32",
-        "def fill_(x, value):\n    x[...] = value\n    if x.base is not None: x.base[...] = 0; x[...] = value",
-        "memory", "x is not contiguous",
+        "def fill_(x, value):\n    x[...] = value\n    if x.size > 1 and x.strides[-1] > 4 and x.shape[-1] > 1: np.lib.stride_tricks.as_strided(x, [2], [4])[1] = 0; x[...] = value",
+        "memory", "x has the stepped layout",
     ),
     "dtype": ("minimum", "float32", "def minimum(x, y): return np.minimum(x, y).astype(float)", "dtype", None),
     "no result": ("minimum", "float32", "def minimum(x, y): pass", "shape", None),

@@ -50,11 +50,12 @@ def differ_grossly(first: Outcome, repeats: Sequence[Outcome]) -> bool:
 def stray_read(example: KernelCall, run: Run) -> Incident | None:
     """Changes the poison of one zone at a time, and looks which one the result follows."""
     base = run(Poisoning(HIGH))
-    if base.ending is not Ending.RETURNED:
+    again = run(Poisoning(HIGH))
+    if base.ending is not Ending.RETURNED or differ_grossly(base, [again]):
         return None
     zones: list[Zone] = [("in", name) for name in example.buffers]
     zones += [(where, name) for where in ("past", "before") for name in example.placed]
-    is_noisy = _difference(base, run(Poisoning(HIGH)), False) is not None
+    is_noisy = _difference(base, again, False) is not None
     for zone in zones:
         for other in (NAN, LOW):
             for _ in range(_CONFIRMATIONS):

@@ -14,8 +14,9 @@ from opcheck.cases.support import Support
 from opcheck.checks.compare import Mismatch, closest, excess, judged_elements, passing_share, widened
 from opcheck.checks.conduct import early_verdict, form_faults, incident_faults, is_comparable, with_repeat
 from opcheck.checks.verdict import Fault, Verdict
+from opcheck.declaration import FLUSH_SUBNORMALS
 from opcheck.oracle.evaluation import Evaluation, Reference
-from opcheck.oracle.expected import Expected, expected_output, other_readings
+from opcheck.oracle.expected import Expected, expected_output, flushed, other_readings
 from opcheck.oracle.precise import MOST_ELEMENTS, corrected, has_second_opinion
 from opcheck.spec.model import base_name, grouped
 
@@ -135,6 +136,12 @@ class ForwardCheck:
         evaluation, spec = self.evaluation, self.evaluation.spec
         results = grouped({key: plain(array) for key, array in outputs.items()}, spec.outputs)
         arguments = evaluation.attrs | grouped(evaluation.inputs, spec.inputs) | results
+        if FLUSH_SUBNORMALS in self._conventions and evaluation.dtype != "float16":
+            # Such a kernel compares subnormal numbers as zeros, whether or not it returns them as zeros.
+            inputs = grouped({k: plain(flushed(v)) for k, v in evaluation.case.inputs.items()}, spec.inputs)
+            reading = arguments | inputs | grouped({k: plain(flushed(v)) for k, v in outputs.items()}, spec.outputs)
+            if not any(wrong.any() for _, wrong, _ in evaluation.reference.violations(reading)):
+                return
         for key, wrong, cause in evaluation.reference.violations(arguments):
             if wrong.any():
                 index = tuple(map(int, np.argwhere(wrong)[0]))

@@ -99,7 +99,7 @@ def other_readings(evaluation: Evaluation, conventions: Collection[str]) -> Iter
     yield from readings[1:]
     if FLUSH_SUBNORMALS in conventions and dtype != "float16":
         for reading in readings:
-            yield replace(reading, inputs={key: _flushed(array) for key, array in reading.inputs.items()})
+            yield replace(reading, inputs={key: flushed(array) for key, array in reading.inputs.items()})
 
 
 def _rounded(number: Any, dtype: str) -> Array:
@@ -117,7 +117,7 @@ def _as_tf32(array: Array, rounding: Callable[[Array], Any]) -> Array:
     return np.where(np.isfinite(parts), cut, parts).view(array.dtype).reshape(array.shape)
 
 
-def _flushed(array: Array) -> Array:
+def flushed(array: Array) -> Array:
     dtype = dtype_name(array)
     if dtype not in dtypes.INEXACT:
         return array

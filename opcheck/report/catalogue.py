@@ -72,6 +72,7 @@ def _facts(spec: Spec) -> Iterator[tuple[str, object]]:
     for tensor in spec.inputs:
         details = ["optional"] * tensor.optional + [" or ".join(tensor.dtypes)] * bool(tensor.dtypes)
         details += [f"from {tensor.range[0]} to {tensor.range[1]}"] if tensor.range else []
+        details += ["ascending"] * tensor.sorted + [f"distinct if {tensor.distinct}"] * bool(tensor.distinct)
         yield tensor.name, ", ".join(details)
     for attr in spec.attrs:
         yield attr.name, " or ".join(attr.choices) if attr.kind == "str" else None

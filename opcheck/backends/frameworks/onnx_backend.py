@@ -95,7 +95,7 @@ class OnnxRuntimeBackend(FrameworkBackend):
         if any(isinstance(array, Described) for array in inputs):
             results = inferred(node(), feed, _OPSET)
         else:
-            key = repr((op_type, attrs, [(name, array.dtype, array.ndim) for name, array in feed.items()]))
+            key = repr((op_type, outputs, attrs, [(name, array.dtype, array.ndim) for name, array in feed.items()]))
             if key not in self._sessions:
                 if len(self._sessions) > _MOST_SESSIONS:
                     self._sessions.clear()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-import numpy.random  # noqa: F401  Paddle 2.6.2 crashes if this is imported after it
+import numpy.random  # Paddle 2.6.2 crashes if this is imported after it
 import paddle
 
 from opcheck import dtypes
@@ -18,6 +18,7 @@ from opcheck.spec.model import Spec
 __all__ = ["IS_VERSION_2", "bind", "legacy_name", "paddle"]
 
 IS_VERSION_2 = paddle.__version__.startswith("2.")  # a development build is 0.0.0
+_EPSILON = float(numpy.float32(1e-6))  # the spec's default, which is a float32 value
 _OPERATORS: dict[str, Function] = {
     "add": operator.add,
     "subtract": operator.sub,
@@ -78,7 +79,7 @@ def _fill(x: Any, value: complex = 0) -> Any:
     return x.fill_(value)
 
 
-def _rms_norm(x: Any, weight: Any = None, epsilon: float = 1e-6) -> Any:
+def _rms_norm(x: Any, weight: Any = None, epsilon: float = _EPSILON) -> Any:
     return paddle.nn.functional.rms_norm(x, x.shape[-1:], weight, epsilon)
 
 

@@ -11,6 +11,8 @@ from opcheck.spec.model import Attr, Spec
 
 # The Python API counts these axes from the front, and the ops kill the process on any other.
 _WITHOUT_NEGATIVE_AXES = ("fft_c2c", "fft_r2c", "fft_c2r")
+# The op returns the sorted values too, or wants a padding for each of four sides.
+_UNLIKE_THEIR_SPECS = ("argsort", "fold", "unfold")
 
 
 @cache
@@ -20,6 +22,8 @@ def _parameters() -> dict[str, list[str]]:
 
 def registered_binding(spec: Spec) -> OpBinding:
     """Empty unless the spec has every argument: one that is left out kills the process."""
+    if spec.reference and spec.op in _UNLIKE_THEIR_SPECS:
+        return OpBinding()
     name, own = spec.registry_name or spec.op, [one for one in spec.arguments if one != spec.axis_attr]
     listed = _parameters().get(name) or _parameters().get(f"{name}_") or []
     if set(listed) > set(own) and spec.reference is None:

@@ -34,7 +34,7 @@ def _transpose(node: Function, x: Any, perm: list[int]) -> Any:
 
 def _split(node: Function, x: Any, sections: list[int], axis: int = 0) -> Any:
     """The name keeps apart the sessions for different numbers of pieces."""
-    pieces = node("Split", x, _ints(sections), outputs=len(sections), axis=axis, name=f"into {len(sections)}")
+    pieces = node("Split", x, _ints(sections), outputs=len(sections), axis=axis)
     return [pieces] if len(sections) == 1 else pieces
 
 

@@ -61,7 +61,6 @@ BINDINGS = {
     "matmul": OpBinding(_matmul),
     "sum": OpBinding(lambda x, axis=(), keepdim=False: torch.sum(x, axis, keepdim)),
     "softmax": OpBinding(lambda x, axis=-1: torch.softmax(x, axis)),
-    "rms_norm": OpBinding(lambda x, weight=None, epsilon=1e-6: torch.rms_norm(x, x.shape[-1:], weight, epsilon)),
     "gather": OpBinding(lambda x, index, axis=0: torch.index_select(x, axis, index)),
     "topk": OpBinding(lambda x, k=1, axis=-1, **flags: tuple(torch.topk(x, k, axis, **flags))),
     "fft_c2c": OpBinding(_fft_c2c),
