@@ -66,7 +66,7 @@ def test_the_terminal_keeps_backends_and_known_failures_apart():
     assert re.search(r"^torch 2.13.0\nforward", text, re.MULTILINE)
     assert "known: fmin forward int64 on paddle 3.3.1: value when |x| > 2**53: goes through float64" in text
     assert "FAIL  fmin" not in text
-    assert text.count("declares contiguous = true, ranks = [1, 2]") == 1
+    assert text.count("within contiguous = true, ranks = [1, 2]") == 1
 
 
 @pytest.mark.parametrize("width", range(40, 70, 3))

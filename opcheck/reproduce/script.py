@@ -76,7 +76,8 @@ def _call_and_checks(recording: Recording, judgement: Judgement, timeout: float)
     yield from call
     if checks := list(_checks(recording, judgement)):
         yield Statement("\nright = [\n" + "".join(textwrap.indent(f"{each},\n", "    ") for each in checks) + "]")
-        yield Statement("if not all(right):", body=[Statement("sys.exit(1)")])
+        # Not `all`, which a script may have as the name of a kernel.
+        yield Statement("if False in right:", body=[Statement("sys.exit(1)")])
     else:
         yield Statement("# The record ends with the call that did not return, so no value is compared.")
 

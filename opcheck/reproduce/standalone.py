@@ -39,7 +39,9 @@ def agrees(got, expected, tolerance=None, zero_sign=False):
         if zero_sign:
             for one, other in ((got.real, expected.real), (got.imag, expected.imag)):
                 same &= (one != 0) | (np.signbit(one) == np.signbit(other))
-        return same if tolerance is None else same | (abs(got.astype(complex) - expected.astype(complex)) <= tolerance)
+        return (
+            same if tolerance is None else same | (np.abs(got.astype(complex) - expected.astype(complex)) <= tolerance)
+        )
 
 
 def check(name, got, expected, judged=True, **accuracy):

@@ -54,7 +54,7 @@ class Measurement:
             left_open = self._unknown[key] | (shift != 0) | (own != 0)
             return Expected(dtype, cast(value, dtype), open=np.asarray(left_open), closer=closer)
         form, size = float_format(dtype), finite_size(value)
-        roundings = growth(self._length, max((self._likeness(name, form) for name in self._floats), default=0))
+        roundings = growth(self._length, max((self._likeness(name, form) for name in self._summed()), default=0))
         budget = allowance(form) * (ulp(size, form) + shift + self._eps * floor) + _OWN_ERROR_FACTOR * own
         budget = budget + roundings * self._evaluation.accumulator(form).eps * np.maximum(size, shift / self._eps)
         budget = budget + (form.smallest_subnormal if dtype == "float16" else form.smallest_normal)
@@ -62,6 +62,17 @@ class Measurement:
         left_open = np.where(np.isfinite(value), ~np.isfinite(budget), ~self._spreads_nan(value)) | self._unknown[key]
         budget = np.where(np.isfinite(budget), budget, 1)
         return Expected(dtype, value, budget, left_open, terms=shift / self._eps, componentwise=False, closer=closer)
+
+    def _summed(self) -> list[str]:
+        """The inputs that are long enough to supply a sum's terms. A factor, or a norm's weight, makes none alike."""
+        example = self._evaluation.spec.example
+        own = [
+            key
+            for key in self._floats
+            if key in self._evaluation.inputs and not (example and key in example.parameters)
+        ]
+        longest = max((self._wide[key].size for key in own), default=0)
+        return [key for key in own if self._wide[key].size >= min(self._length, longest)]
 
     def _likeness(self, key: str, form: FloatFormat) -> float:
         """Terms that differ by less than an ulp of their sum are as good as equal."""
