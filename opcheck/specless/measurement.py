@@ -75,10 +75,10 @@ class Measurement:
         return [key for key in own if self._wide[key].size >= min(self._length, longest)]
 
     def _likeness(self, key: str, form: FloatFormat) -> float:
-        """Terms that differ by less than an ulp of their sum are as good as equal."""
+        """Terms that differ by a small part of an ulp of their sum are as good as equal."""
         flat = self._wide[key].real.ravel()
         mantissas, exponents = np.frexp(flat[:: max(flat.size // 256, 1)])
-        grain = min(self._length * self._evaluation.accumulator(form).eps, 0.25)
+        grain = min(self._length * self._evaluation.accumulator(form).eps / 32, 0.25)
         return likeness(np.ldexp(np.rint(mantissas / grain) * grain, exponents))
 
     def _spreads_nan(self, value: Array) -> Any:
