@@ -118,5 +118,9 @@ class TorchBackend(TapeBackend):
     def is_out_of_memory(self, error: Exception) -> bool:
         return isinstance(error, torch.cuda.OutOfMemoryError)
 
+    def describe(self, error: BaseException) -> str:
+        """Without the C++ traceback, whose paths differ between machines."""
+        return super().describe(error).partition("Exception raised from")[0].rstrip()
+
     def is_device_error(self, error: Exception) -> bool:
         return self._device.type != "cpu" and bool(_DEVICE_ERROR.search(str(error)))
