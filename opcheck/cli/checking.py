@@ -163,7 +163,7 @@ def each_backend(given: dict[str, Any]) -> list[Flags]:
     return configured(flags, config, typed)
 
 
-def _over_backends(each: list[Flags], check: Callable[[Flags], Report]) -> int:
+def over_backends(each: list[Flags], check: Callable[[Flags], Report]) -> int:
     reports = []
     for flags in each:
         reports.append(report := check(flags))
@@ -182,7 +182,7 @@ def check_ops(checks: tuple[str, ...], ops: tuple[str, ...], everything: bool, *
     each = each_backend(given)
     if "shape" in checks:
         each = [flags for flags in each if not flags.reference] or each
-    return _over_backends(each, partial(_check_ops, checks, ops, everything))
+    return over_backends(each, partial(_check_ops, checks, ops, everything))
 
 
 def _check_ops(checks: tuple[str, ...], ops: tuple[str, ...], everything: bool, flags: Flags) -> Report:
@@ -241,7 +241,7 @@ def replay_cases(files: tuple[Path, ...], **given: Any) -> int:
 
         return run_session(replace(flags.session(described), case_folder=None), prepare)
 
-    return _over_backends(each_backend(given), replay)
+    return over_backends(each_backend(given), replay)
 
 
 def print_script(files: tuple[Path, ...], **given: Any) -> int:

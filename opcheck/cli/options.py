@@ -140,7 +140,7 @@ selecting = _together(
     click.option("--no-shrink", is_flag=True, help="Report failing cases as they were drawn."),
 )
 
-checking = _together(
+choosing_kernels = _together(
     click.option(
         "--backend",
         metavar="NAME|FILE.py",
@@ -152,20 +152,9 @@ checking = _together(
     click.option("--dtype", metavar="LIST", multiple=True, callback=_dtypes, help="Such as float32,int64."),
     specs,
     config,
-    click.option(
-        "--reference",
-        metavar="FILE.py",
-        type=click.Path(path_type=Path),
-        help="In place of a spec: a function or torch module, with example inputs.",
-    ),
-    click.option(
-        "--shape",
-        "shapes",
-        metavar="INPUT=N,M",
-        multiple=True,
-        callback=_shapes,
-        help="Use only this shape. Repeatable.",
-    ),
+)
+
+running = _together(
     click.option(
         "--require-supported/--no-require-supported", help="A kernel that declines a case within its limits fails."
     ),
@@ -183,7 +172,6 @@ checking = _together(
     strict,
     click.option("--fail-fast", is_flag=True, help="Stop at the first failure."),
     click.option("--shard", metavar="I/N", callback=_shard, help="Do the I-th of N parts, counted from 1."),
-    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://host:8786."),
     click.option(
         "--out-dir",
         metavar="DIR",
@@ -192,4 +180,24 @@ checking = _together(
         help="Where failing cases are saved. [default: .opcheck]",
     ),
     report_flags,
+)
+
+checking = _together(
+    choosing_kernels,
+    click.option(
+        "--reference",
+        metavar="FILE.py",
+        type=click.Path(path_type=Path),
+        help="In place of a spec: a function or torch module, with example inputs.",
+    ),
+    click.option(
+        "--shape",
+        "shapes",
+        metavar="INPUT=N,M",
+        multiple=True,
+        callback=_shapes,
+        help="Use only this shape. Repeatable.",
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://host:8786."),
+    running,
 )
