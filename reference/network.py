@@ -11,14 +11,18 @@ Array = NDArray[Any]
 def cross_entropy(logits: Array, label: Array, ignore_index: int, reduction: str) -> Any:
     counted = label != ignore_index
     shifted = logits - logits.max(1, keepdims=True)
-    losses = np.where(counted, np.log(np.exp(shifted).sum(1)) - shifted[np.arange(len(label)), label], 0)
+    losses = np.where(counted, np.log(np.exp(shifted).sum(1)) - shifted[np.arange(len(label)), label * counted], 0)
     if reduction == "none":
         return losses
     return losses.sum() / (np.count_nonzero(counted) if reduction == "mean" else 1)
 
 
-def attention(q: Array, k: Array, v: Array, mask: Array | None, causal: bool) -> tuple[Array, Array]:
-    scores = q @ k.mT / np.sqrt(q.dtype.type(q.shape[-1]))
+def attention(
+    q: Array, k: Array, v: Array, mask: Array | None, causal: bool, scale: float, enable_gqa: bool
+) -> tuple[Array, Array]:
+    if k.shape[1] != q.shape[1]:
+        k, v = (np.repeat(one, q.shape[1] // k.shape[1], 1) for one in (k, v))
+    scores = q @ k.mT * (scale or 1 / np.sqrt(q.dtype.type(q.shape[-1])))
     if mask is not None:
         scores = np.where(mask, scores, -np.inf)
     if causal:

@@ -149,14 +149,20 @@ def ceil(x: Array) -> Any:
     return trunc(x) + (x > trunc(x))
 
 
-def round(x: Array) -> Any:
-    fraction, whole = np.modf(x)
-    return np.where((abs(fraction) == 0.5) & (whole % 2 == 0), whole, round_half_away(x))
+def round(x: Array, decimals: int) -> Any:
+    return _rounded(x, decimals, halves_to_even=True)
 
 
-def round_half_away(x: Array) -> Any:
-    fraction, whole = np.modf(x)
-    return whole + np.copysign(abs(fraction) >= 0.5, x)
+def round_half_away(x: Array, decimals: int) -> Any:
+    return _rounded(x, decimals, halves_to_even=False)
+
+
+def _rounded(x: Array, decimals: int, halves_to_even: bool) -> Any:
+    shift = x.dtype.type(10) ** decimals
+    fraction, whole = np.modf(x * shift)
+    stays = (abs(fraction) == 0.5) & (whole % 2 == 0) & halves_to_even
+    nearest = (whole + np.copysign((abs(fraction) >= 0.5) & ~stays, x)) / shift
+    return np.where(np.isinf(whole), x, nearest)
 
 
 def conj(x: Array) -> Any:

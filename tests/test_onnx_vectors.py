@@ -115,7 +115,7 @@ ROWS = {op: (node, lambda *inputs: (inputs, {})) for op, node in PLAIN.items()} 
     "group_norm": ("GroupNormalization", lambda x, w, b, num_groups, epsilon=1e-5: ([x, w, b], {"groups": num_groups, "epsilon": epsilon})),
     "batch_norm": ("BatchNormalization", lambda x, w, b, mean, var, epsilon=1e-5, training_mode=0: ([x, mean, var, w, b], {"epsilon": epsilon, "training": training_mode})),
     "cross_entropy": ("SoftmaxCrossEntropyLoss", lambda x, y, *, reduction=b"mean", ignore_index=-100: x.ndim == 2 and ([x, y], {"reduction": reduction.decode(), "ignore_index": ignore_index})),
-    "attention": ("Attention", lambda q, k, v, mask=None, *, is_causal=0: q.ndim == 4 and ([q, k, v, mask], {"causal": is_causal})),
+    "attention": ("Attention", lambda q, k, v, mask=None, *, is_causal=0, scale=0: q.ndim == 4 and ([q, k, v, mask], {"causal": is_causal, "scale": scale, "enable_gqa": True})),
     "rotary_embedding": ("RotaryEmbedding", lambda x, cos, sin, *, interleaved=0: ([x[:1], cos[0], sin[0]], {"interleaved": interleaved})),
     "fft_c2c": ("DFT", lambda x, length=None, along=None, axis=None, inverse=0: length is None and ([parts(x)], {"axes": [int(axis if along is None else along)], "normalization": "backward", "forward": not inverse})),
 }  # fmt: skip

@@ -136,6 +136,7 @@ WRONG = {
     "hypot by squares": "def hypot(x, y): return np.sqrt(x * x + y * y)",
     "asinh by its formula": "def asinh(x): return np.log(x + np.sqrt(x * x + 1))",
     "halves go up": "def round(x): return np.floor(x + 0.5)",
+    "no negative decimals": "def round(x, decimals): return np.round(x, max(decimals, 0))",
     "ldexp by a power": "def ldexp(x, y): return x * np.exp2(y.astype(x.dtype))",
     "where by products": "def where(condition, x, y): return condition * x + ~condition * y",
     "copysign by comparison": "def copysign(x, y): return np.where(y < 0, -abs(x), abs(x))",
@@ -174,6 +175,32 @@ def test_a_wrong_gradient_fails(check, name):
     result = check(HEADER * ("special" in source) + source + forward, op, "grad", shrink=op == "cast")
     assert result.status == "fail"
     assert all(finding.message.startswith("x_grad") for finding in result.findings)
+
+
+ROUNDS = {
+    "in the dtype": "def round(x, decimals): return np.round(x, decimals)",
+    "exactly": "def round(x, decimals): return np.vectorize(lambda v: float(v).__round__(decimals), [x.dtype])(x)",
+}
+
+
+@pytest.mark.parametrize("name", ROUNDS)
+def test_either_way_of_rounding_to_decimals_passes(check, name):
+    assert {result.status for result in check(ROUNDS[name], "round", dtype=("float16", "float64"))} == {"pass"}
+
+
+def test_a_file_gets_integers_for_clip_only_on_request(cli, write):
+    through_floats = write(
+        "floats.py", "def clip(x, min, max): return np.clip(x.astype('d'), min, max).astype(x.dtype)"
+    )
+    unasked = cli("run", "clip", "--backend", through_floats, "--cases", 3, "--jobs", 1, "--json", "-")
+    assert {result["dtype"] for result in unasked.results} == {"float16", "bfloat16", "float32", "float64"}
+    asked = cli("run", "clip", "--backend", through_floats, "--dtype", "int8,int64", "--no-shrink", "--json", "-")
+    assert [result["status"] for result in asked.results] == ["pass", "fail"]
+
+
+def test_an_infinite_default_is_an_integers_limit(check):
+    source = "def clip(x, min, max): return np.clip(x, x.dtype.type(min), x.dtype.type(max))"
+    assert check(source, "clip", dtype="int64").status == "pass"
 
 
 TEXTBOOK = ROOT / "tests/textbook_elementwise.py"

@@ -24,10 +24,10 @@ def in_torch():
     from opcheck.backends.frameworks.bindings.torch_networks import BINDINGS
     from opcheck.backends.frameworks.framework import OpBinding
 
-    def attention(q, k, v, mask=None, causal=False):
+    def attention(q, k, v, mask=None, causal=False, **attrs):
         seen = torch.ones(q.shape[2], k.shape[2], dtype=bool)
         seen = (seen.tril() if causal else seen) & (True if mask is None else mask)
-        return torch.nn.functional.scaled_dot_product_attention(q, k, v, seen).where(seen.any(-1, True), np.nan)
+        return BINDINGS["attention"].function(q, k, v, seen, **attrs).where(seen.any(-1, True), np.nan)
 
     others = {"bmm": torch.bmm, "dot": torch.dot, "swiglu": lambda x, y: torch.nn.functional.silu(x) * y}
     bindings = BINDINGS | {op: OpBinding(function) for op, function in (others | {"attention": attention}).items()}
@@ -117,6 +117,19 @@ def cross_entropy_grad(logits, label, out_grad, ignore_index):
     lse, chosen, count = parts(logits, label, ignore_index)
     return (np.exp(logits - lse[:, None]) - chosen) * chosen.any(1, keepdims=True) * out_grad / count
 """
+GROUPED = """
+def attention(q, k, v, scale, enable_gqa):
+    heads = np.repeat(np.arange(k.shape[1]), q.shape[1] // k.shape[1])
+    scores = (q * scale) @ k[:, heads].mT
+    weights = np.exp(scores - scores.max(3, keepdims=True))
+    return weights / weights.sum(3, keepdims=True) @ v[:, heads]
+"""
+NO_IGNORED_ROWS = """
+def cross_entropy(logits, label):
+    shifted = logits - logits.max(1, keepdims=True)
+    return np.asarray((np.log(np.exp(shifted).sum(1)) - shifted[np.arange(len(label)), label]).sum() / len(label))
+"""
+WHOLE_BLOCKS = "def {0}(x): return np.asarray(x.ravel()[: x.size if x.size < 64 else x.size // 64 * 64].{0}())"
 MAX = """
 def max(x): return np.asarray(x.max())
 def max_grad(x, out, out_grad): return np.asarray((x == out) * out_grad / int((x == out).sum()))
@@ -144,6 +157,8 @@ def row(name, source, op, kind="forward", dtype="float32", long=False):
         row("its backward", FLASH, "attention", "grad", "float16", long=True),
         row("its backward in bfloat16", FLASH, "attention", "grad", "bfloat16", long=True),
         row("logsumexp less the label's logit", CROSS_ENTROPY, "cross_entropy", long=True),
+        row("a scale and grouped heads", GROUPED, "attention"),
+        row("no ignore_index, so no ignored labels", NO_IGNORED_ROWS, "cross_entropy"),
         row("a softmax from that logsumexp", CROSS_ENTROPY, "cross_entropy", "grad"),
     ],
 )
@@ -192,6 +207,15 @@ def test_a_right_kernel_passes(check, source, op, kind, dtype):
             long=True,
         ),
         row("a mean over ignored rows too", changed(CROSS_ENTROPY, "int(chosen.sum())", "len(label)"), "cross_entropy"),
+        row(
+            "only -100 is not ignored",
+            changed(CROSS_ENTROPY, "int(chosen.sum())", "int(chosen.sum() + (label == -100).sum())"),
+            "cross_entropy",
+        ),
+        row("the scale ignored", changed(GROUPED, "q * scale", "q * q.shape[3] ** -0.5"), "attention"),
+        row("heads dealt in turn", changed(GROUPED, "np.repeat", "np.tile"), "attention"),
+        row("any with no tail", WHOLE_BLOCKS.format("any"), "any", dtype="bool"),
+        row("all with no tail", WHOLE_BLOCKS.format("all"), "all"),
         row("a NaN dropped", changed(MAX, "x.max()", "np.fmax.reduce(x, None)"), "max"),
         row("a tie counted twice", changed(MAX, " / int((x == out).sum())", ""), "max", "grad"),
         row("a near tie shared", MAX.replace("x == out", "x >= out - 1e-6 * abs(out)"), "max", "grad"),

@@ -1,21 +1,26 @@
 """Kernels that are plain NumPy functions, found by name: `OP`, `OP_`, `OP_grad`, `OP_double_grad` and `OP_shape`."""
 
+import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from opcheck import dtypes
+from opcheck.arrays import integer_range
 from opcheck.backends.base import Backend, MalformedError, Tensors, outputs_by_key
 from opcheck.backends.outcome import Claim
 from opcheck.calling import Binding
-from opcheck.cases.case import Case, call_of, gradient_name
+from opcheck.cases.case import Case, call_of, case_dtype, gradient_name
 from opcheck.cases.declared import without_symbols
 from opcheck.cases.limits import Imposed, Limits
 from opcheck.cases.support import Form, Support
 from opcheck.errors import UsageError
 from opcheck.spec.model import Spec, base_name, grouped
+from opcheck.spec.rules import MISFITS, evaluate
 from opcheck.spec.shape_functions import UNKNOWN
 
 SUFFIXES = ("", "_", "_grad", "_double_grad", "_shape", "__shape")
@@ -207,7 +212,20 @@ class FunctionBackend(Backend):
 
 
 def _arguments(spec: Spec, case: Case, tensors: Tensors) -> dict[str, Any]:
-    return spec.extra_defaults | spec.defaults | case.attrs | grouped(tensors, spec.inputs)
+    return spec.extra_defaults | _attributes(spec, case) | grouped(tensors, spec.inputs)
+
+
+def _attributes(spec: Spec, case: Case) -> dict[str, Any]:
+    """With each default as a number that a kernel can use as it is."""
+    attrs = {**spec.defaults, **case.attrs}
+    for attr in spec.attrs:
+        if attr.default_means and attrs[attr.name] == attr.default:
+            with suppress(*MISFITS):  # in an invalid call
+                attrs[attr.name] = evaluate(attr.default_means, call_of(spec, case))
+        is_unbounded = attr.kind == "scalar" and attr.default in (-math.inf, math.inf) and attr.name not in case.attrs
+        if is_unbounded and (dtype := case_dtype(spec, case)) in dtypes.INTEGERS:
+            attrs[attr.name] = integer_range(dtype)[attr.default > 0]
+    return attrs
 
 
 def _gradient_names(spec: Spec) -> list[str]:

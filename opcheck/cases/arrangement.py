@@ -9,10 +9,12 @@ import numpy as np
 from opcheck import dtypes
 from opcheck.arrays import Array, cast, dtype_name, integer_range, plain
 from opcheck.cases.values import Draw, within
-from opcheck.spec.rules import Call
+from opcheck.spec.rules import Call, evaluate
 
 # Random indices seldom all collide, and in a long vector never all differ. Kernels go wrong at both ends.
 INDEX_PATTERNS = ("random", "random", "random", "spread", "same")
+# How many of an index's elements are its sentinel.
+SENTINEL_SHARES = (0, 0, 0.3, 0.3, 0.6, 1)
 _WIDEST_SPREAD = 2**20
 
 
@@ -53,6 +55,14 @@ def drawn_within(values: Array, bounds: tuple[Any, Any], draw: Draw, pattern: st
     if pattern == "spread" and (choices := _whole_numbers(bounds, draw.dtype, _WIDEST_SPREAD)).size:
         return np.resize(draw.rng.permutation(choices), draw.size)
     return inside
+
+
+def with_sentinels(call: Call, key: str, values: Array, draw: Draw, share: float) -> Array:
+    """`values` is flat."""
+    rule = call.spec.input(key).sentinel
+    assert rule is not None
+    chosen = draw.rng.permutation(draw.size) < round(share * draw.size)
+    return np.where(chosen, cast(evaluate(rule, call), draw.dtype), values)
 
 
 def arranged(call: Call, key: str, values: Array) -> Array:

@@ -115,7 +115,7 @@ def broken_rules(spec: Spec, case: Case) -> dict[str, str]:
             bounds = call.value_range(key)
         except MISFITS:
             continue
-        if bounds and not ((values >= bounds[0]) & (values <= bounds[1])).all():
+        if bounds and not ((values >= bounds[0]) & (values <= bounds[1]) | call.is_sentinel(key, values)).all():
             low, high = (list(end) if isinstance(end, tuple) else end for end in bounds)
             broken[key] = f"the values of {key} must lie from {low} to {high}"
     return broken | dict(broken_promises(call, case.inputs))

@@ -39,7 +39,8 @@ def with_inputs(spec: Spec, case: Case, changed: Mapping[str, Array]) -> Case:
                 if pattern and pattern.names <= known and pattern.functions <= SHAPE_FUNCTIONS.keys():
                     inputs[key] = array = resized(array, evaluate(pattern, call))
                 if bounds := call.value_range(key):
-                    inputs[key] = cast(np.clip(array, *bounds), dtype_name(array))
+                    inside = np.where(call.is_sentinel(key, array), array, np.clip(array, *bounds))
+                    inputs[key] = cast(inside, dtype_name(array))
                 inputs[key] = arranged(call, key, inputs[key])
             if upstream:
                 shapes = call_of(spec, replace(case, inputs=inputs)).output_shapes()

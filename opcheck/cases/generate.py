@@ -14,7 +14,14 @@ import numpy.random  # loaded lazily otherwise, and then once in every worker
 from opcheck import dtypes
 from opcheck.arrays import Array, cast, dtype_name
 from opcheck.cases import layouts
-from opcheck.cases.arrangement import INDEX_PATTERNS, arranged, drawn_within, must_be_distinct
+from opcheck.cases.arrangement import (
+    INDEX_PATTERNS,
+    SENTINEL_SHARES,
+    arranged,
+    drawn_within,
+    must_be_distinct,
+    with_sentinels,
+)
 from opcheck.cases.case import (
     GRADIENT_CHECKS,
     Case,
@@ -62,6 +69,7 @@ class Generator:
         # Limits that rule out small tensors must leave room for the smallest that they allow.
         self._most_elements = math.inf if limits.shapes else max(_MOST_ELEMENTS, 8 * limits.fitted(1) ** 2)
         self._has_arranged_inputs = any(tensor.is_index or tensor.sorted for tensor in spec.inputs)
+        self._fixed_attrs = set(spec.attrs_by_name).difference(self.strata.form.arguments if self.strata.form else ())
         self._previous: Drawn | None = None
         self._calls_by_style: dict[tuple[str, bool], list[Drawn | None]] = {}
         self._refusals: Counter[str] = Counter()
@@ -232,6 +240,9 @@ class Generator:
             if values.size and (bounds := call.value_range(key)):
                 pattern = self.dice.deal((key, "pattern"), INDEX_PATTERNS) if tensor.is_index else "random"
                 values = drawn_within(values, bounds, draw, "spread" if must_be_distinct(call, key) else pattern)
+            # A kernel that does not take the attribute which names the sentinel knows of none.
+            if tensor.sentinel and not tensor.sentinel.names & self._fixed_attrs:
+                values = with_sentinels(call, key, values, draw, self.dice.deal((key, "sentinels"), SENTINEL_SHARES))
             inputs[key] = arranged(call, key, values.reshape(shape))
         return inputs
 

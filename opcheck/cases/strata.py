@@ -327,10 +327,21 @@ class Strata:
         yield from (Plan(Style(rank=2, span=(17, 40) if self.gradient else (33, 70))) for _ in range(2))
         if self.gradient:
             return
+        yield from self._one_deciding_element()
         for recipe in self._usable(("ones", "constant", "positive", "offset", "spread", "shares", "root-shares")):
             yield Plan(_vector(4097, defaults=True), (recipe,))
             for ordinal in self.ordinals:
                 yield Plan(Style(rank=2, span=(2, 2), pinned={ordinal: 4097}), (recipe,))
+
+    def _one_deciding_element(self) -> Iterator[Plan]:
+        """The truth of a long random row is settled by its first few elements, so the rest could go unread."""
+        rule = self.spec.outputs[0].dtype
+        for usual in (0, 1) if rule and rule.source == "bool" else ():
+            plan = Plan(Style(), values=((usual,),) * len(self.operands), planted=1 - usual)
+            for length, place in ((1025, "first"), (4097, "middle"), (67, "last"), (4097, "last")):
+                yield replace(plan, style=_vector(length, defaults=True), places=(place,))
+            for ordinal in self.ordinals:
+                yield replace(plan, style=Style(rank=2, span=(3, 3), pinned={ordinal: 1025}), places=("last",))
 
     def _call_forms(self) -> Iterator[Plan]:
         support, wide = self.support, "sparse" if self.gradient else "survey"

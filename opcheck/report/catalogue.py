@@ -67,15 +67,18 @@ def _facts(spec: Spec) -> Iterator[tuple[str, object]]:
     yield "in Paddle", spec.registry_name
     yield "legacy names", ", ".join(f"{old} for {name}" for name, old in spec.legacy_names.items())
     yield "dtypes", ", ".join(spec.dtypes)
+    yield "on request", ", ".join(spec.on_request)
     yield "in frameworks", ", ".join(spec.framework_dtypes)
     yield from (("convention", f"{name}: {function.label}") for name, function in spec.conventions.items())
     for tensor in spec.inputs:
         details = ["optional"] * tensor.optional + [" or ".join(tensor.dtypes)] * bool(tensor.dtypes)
         details += [f"from {tensor.range[0]} to {tensor.range[1]}"] if tensor.range else []
+        details += [f"or {tensor.sentinel}"] * bool(tensor.sentinel)
         details += ["ascending"] * tensor.sorted + [f"distinct if {tensor.distinct}"] * bool(tensor.distinct)
         yield tensor.name, ", ".join(details)
     for attr in spec.attrs:
         yield attr.name, " or ".join(attr.choices) if attr.kind == "str" else None
+        yield attr.name, attr.default_means and f"{attr.default} means {attr.default_means}"
     yield from (("where", f"{name} = {rule}") for name, rule in spec.let.items())
     yield from (("requires", rule) for rule in spec.requires)
     yield from (("unspecified", rule) for rule in spec.unspecified)

@@ -81,6 +81,8 @@ def plan_checks(
         usable = [name for name in wanted if name in known and (name in dtypes.INEXACT or not is_gradient)]
         imposed = impose(spec)
         limits = limits_of(spec, check, backend.declarations, imposed)
+        if defined is not None and not limits.dtypes and set(wanted) == set(dtypes.ALL):
+            usable = [name for name in usable if name not in spec.on_request]
         # A dtype outside the limits is no gap in the kernel, unless it is all that was asked for.
         usable = [name for name in usable if name in (limits.dtypes or usable)] or usable
         plainest = [name for name in _PLAINEST_DTYPES if name in usable and name in spec.dtypes][:1]

@@ -21,6 +21,7 @@ class Input:
     shape: Expression | None = None
     dtypes: tuple[str, ...] = ()  # empty for a data input, which has the dtype under test
     range: tuple[Expression, Expression] | None = None
+    sentinel: Expression | None = None  # a value that is valid though it lies outside the range
     sorted: bool = False  # ascending along the last axis
     distinct: Expression | None = None  # the calls in which no value stands twice
 
@@ -38,6 +39,7 @@ class Attr:
     choices: tuple[Any, ...] = ()
     draw: Expression | None = None
     type_name: str = ""  # as the signature has it
+    default_means: Expression | None = None  # where the default only stands for a number that depends on the shapes
 
     @property
     def is_axis(self) -> bool:
@@ -127,6 +129,7 @@ class Spec:
     dtypes: tuple[str, ...]
     reference: Function | None  # without one, only shape inference can be checked
     framework_dtypes: tuple[str, ...] = ()  # checked only where a backend declares its own rule for them
+    on_request: tuple[str, ...] = ()  # of `dtypes`, those that a kernel file gets only if they are named
     conventions: Mapping[str, Function] = field(default_factory=dict)  # other references that a backend may declare
     doc: str = ""
     aliases: tuple[str, ...] = ()

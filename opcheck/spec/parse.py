@@ -23,7 +23,8 @@ _NEEDED_BY_A_REFERENCE = ("dtypes", "shape")
 OPTIONAL_KEYS = (
     *("dtypes", "shape", "reference", "format", "doc", "optional", "intermediate", "inplace", "view", "lod"),
     *("elementwise", "inputs", "draw", "let", "requires", "unspecified", "may_refuse", "out_dtype"),
-    *("framework_dtypes", "conventions", "accuracy", "unjudged", "verify", "precise", "functions"),
+    *("default_means", "on_request", "framework_dtypes", "conventions"),
+    *("accuracy", "unjudged", "verify", "precise", "functions"),
     *("backward", "kinks", "singular", "gradient_floor"),
     *("aliases", "registry_name", "legacy_names", "extra", "versions", "kernels"),
 )
@@ -84,6 +85,7 @@ class _Parser:
             dtypes=read_dtypes(keys["dtypes"]) if "dtypes" in keys else ("float32",),
             reference=find_function(keys["reference"]) if "reference" in keys else None,
             framework_dtypes=read_dtypes(keys["framework_dtypes"]) if "framework_dtypes" in keys else (),
+            on_request=read_dtypes(keys["on_request"]) if "on_request" in keys else (),
             conventions={name: find_function(node) for name, node in conventions.items()},
             doc=" ".join(keys["doc"].text().split()) if "doc" in keys else "",
             aliases=tuple(node.parsed(read_name) for node in self._items("aliases")),
@@ -149,7 +151,7 @@ class _Parser:
             node = described.get(tensor.name)
             fields = {} if node is None else {"shape": node}
             if node is not None and node.is_mapping:
-                fields = node.mapping("key", ("shape", "dtypes", "range", "sorted", "distinct"))
+                fields = node.mapping("key", ("shape", "dtypes", "range", "sentinel", "sorted", "distinct"))
             if "shape" in fields:
                 tensor = replace(tensor, shape=self._drawn(fields["shape"]))
             if "dtypes" in fields:
@@ -158,9 +160,12 @@ class _Parser:
                 if len(bounds := fields["range"].items()) != 2:
                     raise fields["range"].error("a range is [lowest, highest]")
                 tensor = replace(tensor, range=(self._of_shapes(bounds[0]), self._of_shapes(bounds[1])))
+            for key in ("sentinel", "distinct"):
+                if key in fields and not tensor.is_index:
+                    raise fields[key].error(f"`{key}` is for indices: give integer `dtypes` and a `range`")
+            if "sentinel" in fields:
+                tensor = replace(tensor, sentinel=self._of_shapes(fields["sentinel"]))
             if "distinct" in fields:
-                if not tensor.is_index:
-                    raise fields["distinct"].error("`distinct` is for indices: give integer `dtypes` and a `range`")
                 tensor = replace(tensor, distinct=self._of_shapes(fields["distinct"]))
             inputs.append(replace(tensor, sorted=read_flag(fields.get("sorted"))))
         return tuple(inputs)
@@ -168,8 +173,12 @@ class _Parser:
     def _attrs(self, pattern_names: set[str]) -> tuple[Attr, ...]:
         names = [attr.name for attr in self.attrs]
         draws = self.keys["draw"].mapping("attribute", names) if "draw" in self.keys else {}
+        optional = [attr.name for attr in self.attrs if not attr.required]
+        meanings = self.keys["default_means"].mapping("default", optional) if "default_means" in self.keys else {}
         attrs = []
         for attr in self.attrs:
+            if attr.name in meanings:
+                attr = replace(attr, default_means=self._of_shapes(meanings[attr.name]))
             node = draws.get(attr.name)
             if node is not None and node.is_sequence and node.items():
                 attr = replace(attr, choices=tuple(read_value(attr, item) for item in node.items()))

@@ -86,6 +86,10 @@ class Call(Scope):
                 raise ShapeError(f"the last axis of {key} must have the length {len(end)}")
         return low, high
 
+    def is_sentinel(self, key: str, values: Any) -> Any:
+        rule = self.spec.input(key).sentinel
+        return values == evaluate(rule, self) if rule else False
+
 
 def checked_shapes(rule: Expression, shapes: dict[str, Any]) -> dict[str, Shape]:
     for shape in shapes.values():

@@ -2,10 +2,10 @@
   doc: x, held between min and max; NaN for NaN. A bound that is left out holds nothing back.
   args: (Tensor x, Scalar min = -INFINITY, Scalar max = INFINITY)
   output: Tensor(out)
-  dtypes: [float]
+  dtypes: [float, int]
+  # Many kernels are written for floats alone.
+  on_request: [int]
   elementwise: true
-  # A kernel in a file would be handed an infinite default, which no integer dtype holds.
-  framework_dtypes: [int]
   unspecified: not min <= max
   shape: x
   lod: x

@@ -13,9 +13,10 @@
     label:
       shape: logits[:1]
       dtypes: [int64]
-      range: ["-1 if ignore_index == -1 else 0", "logits[1] - 1"]
+      range: [0, "logits[1] - 1"]
+      sentinel: ignore_index
   draw:
-    ignore_index: one_of(-100, -1, -1, 0, logits[1] - 1)
+    ignore_index: one_of(-100, -1, 0, logits[1] - 1, logits[1] + 250)
     reduction: [none, mean, sum]
   requires: ["rank(logits) == 2", "label == logits[:1]"]
   # Frameworks differ on which axis holds the classes at other ranks, and take a label like the logits as probabilities.

@@ -86,24 +86,24 @@ class OnnxRuntimeBackend(FrameworkBackend):
         inputs = {key: Described(array.dtype, case.declared[key]) for key, array in case.inputs.items()}
         return Claim(source, {key: value.shape for key, value in self.builder(spec, case)(inputs).items()})
 
-    def _node(self, op_type: str, *inputs: Any, outputs: int = 1, **attrs: Any) -> Any:
+    def _node(self, op_type: str, *inputs: Any, outputs: int = 1, opset: int = _OPSET, **attrs: Any) -> Any:
         feed = {f"in{place}": array for place, array in enumerate(inputs) if array is not None}
         if any(array.dtype.kind == "c" for array in feed.values()):
             raise NotImplementedError("ONNX Runtime has no complex tensors")
         names = [f"in{place}" * (array is not None) for place, array in enumerate(inputs)]
         node = partial(helper.make_node, op_type, names, [f"out{place}" for place in range(outputs)], **attrs)
         if any(isinstance(array, Described) for array in inputs):
-            results = inferred(node(), feed, _OPSET)
+            results = inferred(node(), feed, opset)
         else:
             key = repr((op_type, outputs, attrs, [(name, array.dtype, array.ndim) for name, array in feed.items()]))
             if key not in self._sessions:
                 if len(self._sessions) > _MOST_SESSIONS:
                     self._sessions.clear()
-                self._sessions[key] = self._session(node(), feed)
+                self._sessions[key] = self._session(node(), feed, opset)
             results = self._sessions[key].run(None, feed)
         return results[0] if outputs == 1 else tuple(results)
 
-    def _session(self, node: Any, feed: dict[str, Array]) -> Any:
+    def _session(self, node: Any, feed: dict[str, Array], opset: int) -> Any:
         inputs = [
             helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(array.dtype), [None] * array.ndim)
             for name, array in feed.items()
@@ -111,7 +111,7 @@ class OnnxRuntimeBackend(FrameworkBackend):
         graph = helper.make_graph(
             [node], "opcheck", inputs, list(map(helper.make_empty_tensor_value_info, node.output))
         )
-        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", _OPSET)], ir_version=_IR_VERSION)
+        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=_IR_VERSION)
         options = onnxruntime.SessionOptions()
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.intra_op_num_threads, options.log_severity_level = 1, 4

@@ -1,6 +1,5 @@
 """Losses, attention and other layers of networks."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -39,8 +38,17 @@ def cross_entropy_grad(logits: Array, label: Array, out_grad: Array, ignore_inde
     return like(logits, slopes * widened(out_grad)[..., None] / _divisor(targets, reduction))
 
 
-def _scores(q: Array, k: Array, mask: Array | None, causal: bool) -> Any:
-    scores = widened(q) @ widened(k).mT * (1 / math.sqrt(q.shape[3]))
+def _for_each_head(q: Array, shared: Array) -> Array:
+    return widened(shared)[:, np.arange(q.shape[1]) * shared.shape[1] // max(q.shape[1], 1)]
+
+
+def _for_shared_heads(shared: Array, gradient: Array) -> Array:
+    served = gradient.shape[1] // max(shared.shape[1], 1)
+    return like(shared, gradient.reshape(*shared.shape[:2], served, *shared.shape[2:]).sum(2))
+
+
+def _scores(q: Array, k: Array, mask: Array | None, causal: bool, scale: float) -> Any:
+    scores = widened(q) @ _for_each_head(q, k).mT * scale
     if mask is not None:
         scores[~np.broadcast_to(mask, scores.shape)] = -np.inf
     if causal:
@@ -48,11 +56,13 @@ def _scores(q: Array, k: Array, mask: Array | None, causal: bool) -> Any:
     return scores
 
 
-def attention(q: Array, k: Array, v: Array, mask: Array | None, causal: bool) -> tuple[Array, Array]:
+def attention(
+    q: Array, k: Array, v: Array, mask: Array | None, causal: bool, scale: float, enable_gqa: bool
+) -> tuple[Array, Array]:
     """An online softmax over blocks of keys, as in flash attention."""
     if {q.ndim, k.ndim, v.ndim} != {4} or k.shape[2] != v.shape[2]:
         raise ValueError(f"the shapes {q.shape}, {k.shape} and {v.shape} do not fit")
-    scores, values = _scores(q, k, mask, causal), widened(v)
+    scores, values = _scores(q, k, mask, causal, scale), _for_each_head(q, v)
     top = np.full((*q.shape[:3], 1), -np.inf, scores.dtype)
     total, out = np.zeros_like(top), np.zeros(q.shape, scores.dtype)
     for start in range(0, k.shape[2], _KEYS_PER_BLOCK):
@@ -69,12 +79,22 @@ def attention(q: Array, k: Array, v: Array, mask: Array | None, causal: bool) ->
 
 
 def attention_grad(
-    q: Array, k: Array, v: Array, mask: Array | None, out: Array, lse: Array, out_grad: Array, causal: bool
+    q: Array,
+    k: Array,
+    v: Array,
+    mask: Array | None,
+    out: Array,
+    lse: Array,
+    out_grad: Array,
+    causal: bool,
+    scale: float,
+    enable_gqa: bool,
 ) -> tuple[Array, Array, Array]:
-    weights, upstream = np.exp(_scores(q, k, mask, causal) - lse[..., None]), widened(out_grad)
+    weights, upstream = np.exp(_scores(q, k, mask, causal, scale) - lse[..., None]), widened(out_grad)
     common = (upstream * widened(out)).sum(3, keepdims=True)
-    scores_grad = weights * (upstream @ widened(v).mT - common) / math.sqrt(q.shape[3])
-    return like(q, scores_grad @ widened(k)), like(k, scores_grad.mT @ widened(q)), like(v, weights.mT @ upstream)
+    scores_grad = weights * (upstream @ _for_each_head(q, v).mT - common) * scale
+    k_grad, v_grad = _for_shared_heads(k, scores_grad.mT @ widened(q)), _for_shared_heads(v, weights.mT @ upstream)
+    return like(q, scores_grad @ _for_each_head(q, k)), k_grad, v_grad
 
 
 def swiglu(x: Array, y: Array) -> Array:

@@ -32,11 +32,11 @@ def trunc_grad(x: Array) -> Array:
     return np.zeros(x.shape, x.dtype)
 
 
-def round(x: Array) -> Array:
-    return like(x, np.rint(widened(x)))
+def round(x: Array, decimals: int) -> Array:
+    return like(x, np.round(widened(x), decimals))
 
 
-def round_grad(x: Array) -> Array:
+def round_grad(x: Array, decimals: int) -> Array:
     return np.zeros(x.shape, x.dtype)
 
 

@@ -4,7 +4,6 @@ import jax
 import jax.numpy as jnp
 from jax.scipy import special
 
-from opcheck import dtypes
 from opcheck.backends.frameworks.framework import OpBinding
 
 BINDINGS = {
@@ -27,8 +26,9 @@ BINDINGS = {
     "digamma": OpBinding(special.digamma),
     "logit": OpBinding(special.logit, lacks=("eps",)),
     "gammaincc": OpBinding(special.gammaincc),
+    "round": OpBinding(jnp.round),
     "cast": OpBinding(lambda x, dtype: jnp.astype(x, dtype)),
-    "clip": OpBinding(jnp.clip, promotions={(name, name): name for name in dtypes.INTEGERS}),
+    "clip": OpBinding(jnp.clip),
     "less_than": OpBinding(jnp.less),
     "greater_than": OpBinding(jnp.greater),
     "isclose": OpBinding(jnp.isclose),

@@ -31,10 +31,12 @@ def _p_norm(x: Any, porder: float = 2, axis: Ints = (), keepdim: bool = False) -
     return jnp.linalg.vector_norm(x, axis=tuple(axis) or None, keepdims=keepdim, ord=porder)
 
 
-def _attention(q: Any, k: Any, v: Any, mask: Any = None, causal: bool = False) -> Any:
-    """JAX has the length before the heads."""
+def _attention(
+    q: Any, k: Any, v: Any, mask: Any = None, causal: bool = False, scale: float = 0, enable_gqa: bool = False
+) -> Any:
+    """JAX has the length before the heads, and always lets them be grouped."""
     q, k, v = (jnp.swapaxes(tensor, 1, 2) for tensor in (q, k, v))
-    return jnp.swapaxes(jax.nn.dot_product_attention(q, k, v, mask=mask, is_causal=causal), 1, 2)
+    return jnp.swapaxes(jax.nn.dot_product_attention(q, k, v, mask=mask, is_causal=causal, scale=scale or None), 1, 2)
 
 
 def _convolution(rank: int) -> OpBinding:

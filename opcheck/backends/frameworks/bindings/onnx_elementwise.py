@@ -13,7 +13,7 @@ from opcheck.backends.frameworks.framework import Function, OpBinding
 _CAPITALISED = (
     *("relu", "elu", "sigmoid", "mish", "softsign", "abs", "sign", "exp", "log", "sqrt", "reciprocal", "erf"),
     *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh"),
-    *("floor", "ceil", "round", "where", "equal"),
+    *("floor", "ceil", "where", "equal"),
 )
 _OP_TYPES = {name: name.capitalize() for name in _CAPITALISED} | {
     "hardswish": "HardSwish",
@@ -56,10 +56,7 @@ def bindings(node: Function) -> dict[str, OpBinding]:
         "gelu": OpBinding(lambda x, approximate=False: node("Gelu", x, approximate="tanh" if approximate else "none")),
         "softplus": OpBinding(partial(node, "Softplus"), lacks=("beta", "threshold")),
         "softshrink": OpBinding(lambda x, threshold=0.5: node("Shrink", x, bias=threshold, lambd=threshold)),
+        "round": OpBinding(partial(node, "Round"), lacks=("decimals",)),
         "cast": OpBinding(cast),
-        "clip": OpBinding(
-            clip,
-            promotions={(name, name): name for name in dtypes.INTEGERS},
-            variants=dict.fromkeys(dtypes.FLOATS, "finite-default-bounds"),
-        ),
+        "clip": OpBinding(clip, variants=dict.fromkeys(dtypes.FLOATS, "finite-default-bounds")),
     }

@@ -66,6 +66,32 @@ def _batch_norm(
     return node("BatchNormalization", *inputs, epsilon=epsilon)
 
 
+def _attention(
+    node: Function,
+    q: Any,
+    k: Any,
+    v: Any,
+    mask: Any = None,
+    causal: bool = False,
+    scale: float = 0,
+    enable_gqa: bool = False,
+) -> Any:
+    """Its heads may always be grouped."""
+    if q.dtype == np.float64 and scale != np.float32(scale).item():
+        raise NotImplementedError("ONNX's attributes are float32, and the spec's have the tensor's precision")
+    return node("Attention", q, k, v, mask, opset=23, is_causal=int(causal), scale=float(scale) or None)
+
+
+def _rotary_embedding(node: Function, x: Any, cos: Any, sin: Any, interleaved: bool = False) -> Any:
+    """It has tables for each member of the batch."""
+
+    def batched(table: Any) -> Any:
+        shape = (*x.shape[:1], *table.shape)
+        return Described(table.dtype, shape) if isinstance(table, Described) else np.broadcast_to(table, shape).copy()
+
+    return node("RotaryEmbedding", x, batched(cos), batched(sin), opset=23, interleaved=int(interleaved))
+
+
 def _convolution(node: Function, x: Any, filter: Any, paddings: Ints = (), groups: int = 1, **attrs: Any) -> Any:
     return node("Conv", x, filter, pads=[*paddings] * 2 or None, group=groups, **attrs)
 
@@ -106,7 +132,9 @@ def bindings(node: Function) -> dict[str, OpBinding]:
         "group_norm": OpBinding(partial(_group_norm, node)),
         "batch_norm": OpBinding(partial(_batch_norm, node)),
         "dot": OpBinding(partial(node, "MatMul")),
-        "cross_entropy": OpBinding(partial(node, "SoftmaxCrossEntropyLoss")),
+        "cross_entropy": OpBinding(partial(node, "SoftmaxCrossEntropyLoss", ignore_index=-100)),
+        "attention": OpBinding(partial(_attention, node)),
+        "rotary_embedding": OpBinding(partial(_rotary_embedding, node)),
         "conv2d": OpBinding(partial(_convolution, node)),
         "conv3d": OpBinding(partial(_convolution, node)),
         "max_pool2d": OpBinding(partial(_pooling, node, "MaxPool")),

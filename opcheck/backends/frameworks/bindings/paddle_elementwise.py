@@ -1,5 +1,6 @@
 """The activations and functions of one or two tensors whose names or defaults differ in Paddle."""
 
+import inspect
 from typing import Any
 
 from opcheck import dtypes
@@ -30,9 +31,10 @@ BINDINGS = {
     "round": OpBinding(
         paddle.round,
         paddle.Tensor.round_,
+        lacks=() if "decimals" in inspect.signature(paddle.round).parameters else ("decimals",),
         variants=dict.fromkeys(dtypes.FLOATS if _ROUNDS_HALVES_AWAY else (), "round-half-away"),
     ),
     # Documented: the result is float64 for float64, and else float32.
     "ldexp": OpBinding(paddle.ldexp, output_dtypes={("out", name): "float32" for name in dtypes.HALVES}),
-    "clip": OpBinding(paddle.clip, paddle.Tensor.clip_, promotions={(name, name): name for name in dtypes.INTEGERS}),
+    "clip": OpBinding(paddle.clip, paddle.Tensor.clip_),
 }

@@ -1,5 +1,6 @@
 """Reductions, normalisations and the layers of networks in Paddle."""
 
+import inspect
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -14,6 +15,7 @@ Ints = Sequence[int]
 # A spec's `float` attribute is a float32 value, and so is its default.
 _EPSILON = float(np.float32(1e-5))
 functional = paddle.nn.functional
+_OF_ATTENTION = inspect.signature(functional.scaled_dot_product_attention).parameters
 # Documented: max and min give each tied element the whole gradient. From 3.3 they share it out instead.
 _TIES = (
     dict.fromkeys(dtypes.FLOATS, "unshared-ties")
@@ -61,12 +63,14 @@ def _batch_norm(x: Any, running_mean: Any, running_var: Any, weight: Any = None,
     return functional.batch_norm(x, running_mean.detach().clone(), running_var.detach().clone(), weight, bias, **attrs)
 
 
-def _attention(q: Any, k: Any, v: Any, mask: Any = None, causal: bool = False) -> Any:
+def _attention(q: Any, k: Any, v: Any, mask: Any = None, causal: bool = False, **attrs: Any) -> Any:
     """Paddle has the length before the heads."""
     if causal and mask is not None:
         raise NotImplementedError("it takes a mask or is_causal, not both")
     swapped = (paddle.transpose(tensor, [0, 2, 1, 3]) for tensor in (q, k, v))
-    return paddle.transpose(functional.scaled_dot_product_attention(*swapped, mask, is_causal=causal), [0, 2, 1, 3])
+    given = {name: value for name, value in attrs.items() if value}
+    out = functional.scaled_dot_product_attention(*swapped, mask, is_causal=causal, **given)
+    return paddle.transpose(out, [0, 2, 1, 3])
 
 
 def _convolution(function: Function) -> OpBinding:
@@ -104,7 +108,9 @@ BINDINGS = {
     "layer_norm": OpBinding(partial(_layer_norm, epsilon=_EPSILON)),
     "group_norm": OpBinding(partial(_group_norm, epsilon=_EPSILON) if hasattr(functional, "group_norm") else None),
     "batch_norm": OpBinding(partial(_batch_norm, epsilon=_EPSILON)),
-    "attention": OpBinding(_attention),
+    "attention": OpBinding(
+        _attention, lacks=tuple(name for name in ("scale", "enable_gqa") if name not in _OF_ATTENTION)
+    ),
     "conv2d": _convolution(functional.conv2d),
     "conv3d": _convolution(functional.conv3d),
     "max_pool2d": _pooling(functional.max_pool2d),

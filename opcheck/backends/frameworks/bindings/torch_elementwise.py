@@ -5,7 +5,6 @@ from typing import Any
 import torch
 from torch.nn import functional
 
-from opcheck import dtypes
 from opcheck.backends.frameworks.framework import OpBinding
 
 _WITH_IN_PLACE_FORMS = (
@@ -45,11 +44,7 @@ BINDINGS = {
     "cast": OpBinding(lambda x, dtype: x.to(getattr(torch, dtype))),
     # torch refuses the whole backward pass if it is asked for the parameter's gradient, which the spec leaves open.
     "gammaincc": OpBinding(lambda x, y: torch.special.gammaincc(x.detach(), y)),
-    "clip": OpBinding(
-        _clip,
-        lambda x, **bounds: _clip(x, **bounds, out=x),
-        promotions={(name, name): name for name in dtypes.INTEGERS},
-    ),
+    "clip": OpBinding(_clip, lambda x, **bounds: _clip(x, **bounds, out=x)),
     "equal": OpBinding(torch.eq),
     "less_than": OpBinding(torch.lt),
     "greater_than": OpBinding(torch.gt),

@@ -57,10 +57,14 @@ def _batch_norm(x: Any, running_mean: Any, running_var: Any, epsilon: float = _E
     return functional.batch_norm(x, running_mean.detach().clone(), running_var.detach().clone(), eps=epsilon, **named)
 
 
-def _attention(q: Any, k: Any, v: Any, mask: Any = None, causal: bool = False) -> Any:
+def _attention(
+    q: Any, k: Any, v: Any, mask: Any = None, causal: bool = False, scale: float = 0, enable_gqa: bool = False
+) -> Any:
     if causal and mask is not None:
         raise NotImplementedError("it is documented to take a mask or is_causal, not both")
-    return functional.scaled_dot_product_attention(q, k, v, mask, is_causal=causal)
+    return functional.scaled_dot_product_attention(
+        q, k, v, mask, is_causal=causal, scale=scale or None, enable_gqa=enable_gqa
+    )
 
 
 def _rotary_embedding(x: Any, cos: Any, sin: Any, interleaved: bool = False) -> Any:
