@@ -20,18 +20,32 @@ def cross_entropy(logits: Array, label: Array, ignore_index: int, reduction: str
 def attention(
     q: Array, k: Array, v: Array, mask: Array | None, causal: bool, scale: float, enable_gqa: bool
 ) -> tuple[Array, Array]:
-    if k.shape[1] != q.shape[1]:
-        k, v = (np.repeat(one, q.shape[1] // k.shape[1], 1) for one in (k, v))
-    scores = q @ k.mT * (scale or 1 / np.sqrt(q.dtype.type(q.shape[-1])))
+    scores = _scores(q, k, mask, causal, scale)
+    top = scores.max(-1, keepdims=True)
+    weights = np.exp(scores - top)
+    total = weights.sum(-1, keepdims=True)
+    return weights @ _for_each_head(q, v) / total, (top + np.log(total))[..., 0]
+
+
+def common_terms(q: Array, k: Array, v: Array, mask: Array | None, causal: bool, scale: float, lse: Array) -> Any:
+    """For the gradients of q and of k: what sum(out * out_grad) brings to each, before it cancels."""
+    weights = np.exp(_scores(q, k, mask, causal, scale) - lse[..., None])
+    spread = weights * (weights @ abs(_for_each_head(q, v))).sum(-1, keepdims=True)
+    return spread @ abs(_for_each_head(q, k)), (spread.mT @ abs(q)).reshape(*k.shape[:2], -1, *k.shape[2:]).sum(2)
+
+
+def _for_each_head(q: Array, shared: Array) -> Array:
+    return shared if shared.shape[1] == q.shape[1] else np.repeat(shared, q.shape[1] // shared.shape[1], 1)
+
+
+def _scores(q: Array, k: Array, mask: Array | None, causal: bool, scale: float) -> Any:
+    scores = q @ _for_each_head(q, k).mT * (scale or 1 / np.sqrt(q.dtype.type(q.shape[-1])))
     if mask is not None:
         scores = np.where(mask, scores, -np.inf)
     if causal:
         places = np.arange(q.shape[-2])
         scores = np.where(places <= places[:, None], scores, -np.inf)
-    top = scores.max(-1, keepdims=True)
-    weights = np.exp(scores - top)
-    total = weights.sum(-1, keepdims=True)
-    return weights @ v / total, (top + np.log(total))[..., 0]
+    return scores
 
 
 def swiglu(x: Array, y: Array) -> Any:

@@ -2,12 +2,16 @@
 
 import numpy as np
 import pytest
+from conftest import TIMEOUT, result_of
 
+from opcheck.backends.choice import BackendChoice
+from opcheck.cases.case import Case
 from opcheck.cases.drawing import Style
 from opcheck.cases.generate import Generator
 from opcheck.cases.strata import Plan
 from opcheck.cases.support import Form, Support
 from opcheck.oracle.evaluation import Evaluation, Reference
+from opcheck.runner.kernel import Kernel
 from opcheck.spec.catalogue import Catalogue
 
 OPS = [
@@ -165,6 +169,22 @@ def row(name, source, op, kind="forward", dtype="float32", long=False):
 def test_a_right_kernel_passes(check, source, op, kind, dtype):
     result = check(source, op, kind, dtype, shrink=False)
     assert (result.status, result.findings) == ("pass", [])
+
+
+@pytest.mark.parametrize(("key", "wrong_by", "status"), [(1, 0, "pass"), (10000, 0, "pass"), (1, 200, "fail")])
+def test_flash_attentions_backward_may_work_from_the_rounded_output(write, key, wrong_by, status):
+    """out is 9996, and rounds to 10000. So the slopes of the scores sum to -4, where the exact ones cancel."""
+    inputs = {
+        "q": np.zeros((1, 1, 1, 1)),
+        "k": np.full((1, 1, 2, 1), key),
+        "v": np.reshape([10000, 9992], (1, 1, 2, 1)),
+    }
+    halves = {name: array.astype("e") for name, array in inputs.items()}
+    case = Case("attention", "grad", halves, {}, upstream={"out": np.full((1, 1, 1, 1), 2, "e")})
+    source = changed(FLASH, "(slopes @ k,", f"(slopes @ k + {wrong_by},")
+    kernel = Kernel(BackendChoice(str(write("kernel.py", source))), TIMEOUT)
+    assert result_of(kernel, Catalogue().get("attention"), "grad", "float16", (case,)).status == status
+    kernel.close()
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from opcheck.spec.expression import Expression
 from opcheck.spec.model import Spec
 from opcheck.spec.yaml_nodes import Node
 
-_OF_GRADIENTS = ("kinks", "singular", "gradient_floor")
+_OF_GRADIENTS = ("kinks", "singular", "gradient_floor", "cancelling_terms")
 _OF_A_REFERENCE = ("accuracy", "unjudged", "verify", "conventions")
 
 
@@ -110,6 +110,8 @@ def _check_use(loaded: Loaded) -> Iterator[Flaw]:
                 yield loaded.flaw(key, "unused-key", f"`{key}` has no effect without `{needed}`")
     if spec.gradient_floor and not spec.elementwise:
         yield loaded.flaw("gradient_floor", "unused-key", "`gradient_floor` has no effect without `elementwise: true`")
+    if spec.cancelling_terms and spec.elementwise:
+        yield loaded.flaw("cancelling_terms", "unused-key", "an elementwise op has `gradient_floor` for this")
     all_dtypes = {*spec.dtypes, *spec.framework_dtypes, *(name for tensor in spec.inputs for name in tensor.dtypes)}
     if spec.backward and all_dtypes.isdisjoint(dtypes.INEXACT):
         yield loaded.flaw("backward", "unused-key", "`backward` has no effect: no input has a float or complex dtype")

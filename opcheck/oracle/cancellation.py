@@ -1,6 +1,7 @@
 """Terms that cancel in a right backward kernel. Where an op is flat, its gradient does not show how large they are."""
 
 import copy
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from opcheck.arrays import Array, FloatFormat
 from opcheck.oracle.budgets import allowance
 from opcheck.oracle.differences import FIRST_ORDER
 from opcheck.oracle.gradients import REFERENCE_NOISE, GradientOracle
+from opcheck.spec.model import base_name
 
 
 class Cancellation:
@@ -25,7 +27,7 @@ class Cancellation:
         rounding = allowance(self._form) * self._form.eps
         parts = [rounding * self._mirrored_secant()]
         if not self._oracle.directions:
-            parts += [rounding * self._slope_of_terms(), self._saturation(bend)]
+            parts += [rounding * self._slope_of_terms(), self._saturation(bend), self.declared]
         return sum(part for part in parts if np.isfinite(part))
 
     def may_hide_a_jump(self) -> bool:
@@ -49,6 +51,14 @@ class Cancellation:
 
     def _rise(self, move: Any) -> Any:
         return self._oracle.flat_outputs(self._moved(move)) - self._oracle.centre
+
+    @cached_property
+    def declared(self) -> Any:
+        """One rounding of the terms that the spec names, which no derivative of the reference shows."""
+        if not (rule := self._oracle.spec.cancelling_terms.get(base_name(self._key))):
+            return 0
+        terms = np.broadcast_to(self._oracle.evaluation.value_of(rule, ""), self._base.shape)
+        return self._form.eps * self._weights.max(initial=0) * terms.flat[self._coordinate]
 
     def _mirrored_secant(self) -> Any:
         """The slope from -x to x. Where a normalisation is flat, its gradient is a difference of terms this large."""

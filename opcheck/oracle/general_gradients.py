@@ -85,9 +85,9 @@ class GeneralGradients(GradientOracle):
                 budget[chosen] = self._budget(partials, got, form)
                 left_open[chosen] = ~partials.known | (partials.norm1 > form.largest / 4)
                 if suspects is not None and not self.spec.is_exact:
-                    more, unknown = self._benefit_of_doubt(key, chosen, partials, form)
+                    more, unknown = self._benefit_of_doubt(key, chosen, partials, got, form)
                     budget[chosen] += more
-                    left_open[chosen] |= unknown & np.isfinite(got.ravel()[chosen])
+                    left_open[chosen] |= unknown
                 unresolved = int((partials.is_vague() & ~self._crowded(key)[chosen]).sum())
         shape = got.shape
         expected = Expected(
@@ -216,14 +216,17 @@ class GeneralGradients(GradientOracle):
             change = np.fmax(change, abs(other.value - partials.value) - doubt)
         return change
 
-    def _benefit_of_doubt(self, key: str, chosen: Array, partials: Partials, form: FloatFormat) -> tuple[Array, Array]:
+    def _benefit_of_doubt(
+        self, key: str, chosen: Array, partials: Partials, got: Array, form: FloatFormat
+    ) -> tuple[Array, Array]:
         """What a second look adds to the bound, and where it finds the derivative unresolved after all."""
         more = allowance(form) * self._change_nearby(key, chosen, partials, form)
         unresolved = np.zeros(len(chosen), bool)
         for place, coordinate in enumerate(chosen if self.is_nonlinear else ()):
             cancellation = Cancellation(self, key, coordinate, form)
             more[place] += cancellation.budget(partials.bend[place])
-            unresolved[place] = cancellation.may_hide_a_jump()
+            may_overflow = cancellation.declared > form.largest / 4
+            unresolved[place] = may_overflow or (np.isfinite(got.flat[coordinate]) and cancellation.may_hide_a_jump())
         return more, unresolved
 
     def _coordinates(self, key: str, got: Array) -> Array:

@@ -149,6 +149,7 @@ class Spec:
     kinks: tuple[Expression, ...] = ()
     singular: Mapping[str, Expression] = field(default_factory=dict)  # by input
     gradient_floor: Expression | None = None
+    cancelling_terms: Mapping[str, Expression] = field(default_factory=dict)  # by input, for a unit upstream gradient
     legacy_names: Mapping[str, str] = field(default_factory=dict)  # of inputs, outputs and attributes
     extra: tuple[Attr, ...] = ()  # attributes that must not change the result at their defaults
     versions: tuple[Checkpoint, ...] = ()  # oldest first

@@ -25,7 +25,7 @@ OPTIONAL_KEYS = (
     *("elementwise", "inputs", "draw", "let", "requires", "unspecified", "may_refuse", "out_dtype"),
     *("default_means", "on_request", "framework_dtypes", "conventions"),
     *("accuracy", "unjudged", "verify", "precise", "functions"),
-    *("backward", "kinks", "singular", "gradient_floor"),
+    *("backward", "kinks", "singular", "gradient_floor", "cancelling_terms"),
     *("aliases", "registry_name", "legacy_names", "extra", "versions", "kernels"),
 )
 # Paddle's own keys say how its kernels are wired. They are accepted so that an entry can be pasted in.
@@ -103,7 +103,8 @@ class _Parser:
             lod=keys["lod"].word("input", self.input_names) if "lod" in keys else None,
             backward=keys["backward"].parsed(read_name) if "backward" in keys else None,
             kinks=tuple(map(self._of_values, self._items("kinks"))),
-            singular=self._singular(),
+            singular=self._by_input("singular"),
+            cancelling_terms=self._by_input("cancelling_terms"),
             gradient_floor=self._of_values(keys["gradient_floor"]) if "gradient_floor" in keys else None,
         )
         self._check_whole(spec)
@@ -232,8 +233,8 @@ class _Parser:
             componentwise=read_flag(keys.get("componentwise")),
         )
 
-    def _singular(self) -> dict[str, Expression]:
-        if (node := self.keys.get("singular")) is None:
+    def _by_input(self, key: str) -> dict[str, Expression]:
+        if (node := self.keys.get(key)) is None:
             return {}
         nodes = node.mapping("input", self.input_names) if node.is_mapping else dict.fromkeys(self.input_names, node)
         return {name: self._of_values(rule) for name, rule in nodes.items()}

@@ -65,3 +65,9 @@
     # Kernels save it in base e or 2. It is judged through the gradients that are made from it.
     lse: true
   backward: attention_grad
+  # Flash attention's backward subtracts sum(out * out_grad), from the rounded out. Where keys are alike, that is all
+  # that is left.
+  functions: [network.common_terms]
+  cancelling_terms:
+    q: factor * common_terms(q, k, v, mask, causal, scale, lse)[0]
+    k: factor * common_terms(q, k, v, mask, causal, scale, lse)[1]
