@@ -12,6 +12,7 @@ import signal
 import socket
 import traceback
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -22,7 +23,8 @@ from opcheck.backends.base import Backend
 from opcheck.backends.choice import BackendChoice
 from opcheck.backends.execute import execute
 from opcheck.backends.functions import limits_of
-from opcheck.backends.outcome import POISON_BYTES
+from opcheck.backends.outcome import POISON_BYTES, Outcome
+from opcheck.cases.case import Case
 from opcheck.cases.limits import Imposed
 from opcheck.cases.support import Support
 from opcheck.errors import InternalError, UsageError
@@ -32,6 +34,8 @@ from opcheck.runner.channel import Channel
 from opcheck.spec.model import Spec
 
 _M_PERTURB = -6
+
+Executor = Callable[[Backend, Spec, Support, Case, float], Outcome]
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,7 @@ class Opening:
     spec: Spec
     check: str = "forward"
     imposed: Imposed = field(default_factory=Imposed)
+    executor: Executor | None = None  # in place of `execute`
 
 
 def serve_host(control: Channel) -> None:
@@ -82,15 +87,15 @@ def serve_host(control: Channel) -> None:
 
 def _serve_session(backend: Backend, channel: Channel) -> None:
     """Requests are an Opening, which is answered with its Support, or cases of that op with their time limits."""
-    spec, support = None, Support()
+    spec, support, executor = None, Support(), None
     while True:
         request = channel.receive()
         if isinstance(request, list):
             assert spec is not None
             for case, timeout in request:
-                channel.send(execute(backend, spec, support, case, timeout))
+                channel.send((executor or execute)(backend, spec, support, case, timeout))
             continue
-        spec = request.spec
+        spec, executor = request.spec, request.executor
         try:
             channel.send(support := _support(backend, request))
         except UsageError as error:

@@ -17,7 +17,7 @@ from opcheck.cases.support import Support
 from opcheck.errors import InternalError, UsageError, one_line
 from opcheck.runner import processes
 from opcheck.runner.channel import Channel
-from opcheck.runner.host import Loaded, Opening, serve_host
+from opcheck.runner.host import Executor, Loaded, Opening, serve_host
 from opcheck.spec.model import Spec
 
 FIRST_CALL_FACTOR = 10
@@ -53,11 +53,13 @@ class Kernel:
     def restarts_cheaply(self) -> bool:
         return self.loaded.forks or self.choice.is_file
 
-    def open(self, spec: Spec, check: str = "forward", imposed: Imposed | None = None) -> Support:
+    def open(
+        self, spec: Spec, check: str = "forward", imposed: Imposed | None = None, executor: Executor | None = None
+    ) -> Support:
         """Turns to an op. Where it is cheap the process is new, so that no unit depends on the ones before."""
         if self.loaded.forks and self.loaded.keeps_state:
             self.restart()
-        self._opening = Opening(spec, check, imposed or Imposed())
+        self._opening = Opening(spec, check, imposed or Imposed(), executor)
         self.slowest, self._warm_up, self.printed, self.history = 0.0, 0.0, b"", []
         support = self._announce()
         self._compiles = support.few_shapes and self.choice.is_file
