@@ -4,6 +4,7 @@ from known_faults import Known, pair, tensor
 
 F32, F64 = "float32", "float64"
 OLD_PADDLES = ("2.6.2", "3.0.0")
+PADDLES = (None, *OLD_PADDLES)
 TRUE = {"condition": tensor("bool", [True])}
 FROM_ZERO = {"attrs": {"min": 0}}
 
@@ -13,9 +14,9 @@ def one(dtype, values, length=None):
 
 
 FAULTS = [
-    Known("sqrt of infinity in a vector", "paddle", "sqrt", one(F32, ["inf"], 8)),
-    Known("clip's default max for int32", "paddle", "clip", one("int32", [2**31 - 1]), more=FROM_ZERO),
-    Known("log_softmax is clamped", "paddle", "log_softmax", one(F64, [0, -100])),
+    *(Known("sqrt of infinity in a vector", "paddle", "sqrt", one(F32, ["inf"], 8), release=r) for r in PADDLES),
+    *(Known("clip's low max", "paddle", "clip", one("int32", [2**31 - 1]), more=FROM_ZERO, release=r) for r in PADDLES),
+    *(Known("log_softmax is clamped", "paddle", "log_softmax", one(F64, [0, -100]), release=r) for r in PADDLES),
     *(Known("logaddexp at a tie", "paddle", "logaddexp", pair(F64, [1], [1]), "grad", release=r) for r in OLD_PADDLES),
     *(Known("clip's default max", "paddle", "clip", one(F64, [1e100]), more=FROM_ZERO, release=r) for r in OLD_PADDLES),
     Known("sinh overflows in a vector", "torch", "sinh", one(F32, [89], 16)),

@@ -31,7 +31,7 @@ def marked(known, *more, long=False):
 
 GROUPS = (known_faults_elementwise, known_faults_movement, known_faults_networks)
 FOUND = [marked(fault, seed, long=seed > 0) for seed in range(5) for fault in FAULTS]
-FOUND += [marked(fault, 0, long=True) for group in GROUPS for fault in group.FAULTS]
+FOUND += [marked(fault, seed, long=True) for seed in range(5) for group in GROUPS for fault in group.FAULTS]
 PASSED = [marked(known) for known in (*NOT_FAULTS, *(known for group in GROUPS for known in group.NOT_FAULTS))]
 
 

@@ -25,7 +25,9 @@ import torch
 
 from opcheck.backends.frameworks import torch_inference
 
-_NO_KERNEL = re.compile(r"not implemented for|Unsupported dtype|derivative for .* is not implemented")
+_NO_KERNEL = re.compile(
+    r"not implemented for|Unsupported dtype|derivative for .* is not implemented|not support automatic differentiation"
+)
 _DEVICE_ERROR = re.compile(r"\b(CUDA|HIP|XPU|NPU|CUBLAS|cuFFT)\b.{0,20}error|device-side assert", re.IGNORECASE)
 
 

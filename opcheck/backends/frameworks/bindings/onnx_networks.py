@@ -77,8 +77,8 @@ def _attention(
     enable_gqa: bool = False,
 ) -> Any:
     """Its heads may always be grouped."""
-    if q.dtype == np.float64 and scale != np.float32(scale).item():
-        raise NotImplementedError("ONNX's attributes are float32, and the spec's have the tensor's precision")
+    if q.dtype == np.float64:
+        raise NotImplementedError("ONNX defines the scale in float32, and the spec's has the tensor's precision")
     return node("Attention", q, k, v, mask, opset=23, is_causal=int(causal), scale=float(scale) or None)
 
 
