@@ -9,6 +9,7 @@
   shape: x
   lod: x
   reference: activation.elu
+  precise: precise_activation.elu
   accuracy: function
   inplace: (x -> out)
   backward: elu_grad

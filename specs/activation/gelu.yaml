@@ -7,7 +7,7 @@
   shape: x
   lod: x
   reference: activation.gelu
-  precise: precise.gelu
+  precise: precise_activation.gelu
   accuracy:
     model: formula
     # The formula has 1 + erf, which cancels for a negative x and is 2 for a large one.

@@ -12,6 +12,7 @@
   shape: x
   lod: x
   reference: activation.hardsigmoid
+  precise: precise_activation.hardsigmoid
   accuracy:
     model: formula
     scale: abs(slope * x) + abs(offset) if -4 * eps < slope * x + offset < 1 + 4 * eps else 0

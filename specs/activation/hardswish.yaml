@@ -8,6 +8,7 @@
   shape: x
   lod: x
   reference: activation.hardswish
+  precise: precise_activation.hardswish
   accuracy:
     model: formula
     # As x * (x / 6 + 0.5) it cancels near -3.

@@ -12,6 +12,7 @@
   shape: x
   lod: x
   reference: activation.hardtanh
+  precise: precise_activation.hardtanh
   accuracy: exact
   inplace: (x -> out)
   backward: hardtanh_grad

@@ -9,6 +9,7 @@
   shape: x
   lod: x
   reference: activation.leaky_relu
+  precise: precise_activation.leaky_relu
   accuracy: arithmetic
   # Zero times infinity.
   unjudged: negative_slope == 0 and x == -inf

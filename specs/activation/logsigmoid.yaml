@@ -8,6 +8,7 @@
   shape: x
   lod: x
   reference: activation.logsigmoid
+  precise: precise_activation.logsigmoid
   accuracy:
     model: formula
     scale: abs(out) * max(x, 0)

@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: activation.relu
+  precise: precise_activation.relu
   accuracy: exact
   inplace: (x -> out)
   backward: relu_grad

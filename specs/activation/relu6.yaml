@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: activation.relu6
+  precise: precise_activation.relu6
   accuracy: exact
   backward: relu6_grad
   kinks: [x == 0, x == 6]

@@ -10,6 +10,7 @@
   shape: x
   lod: x
   reference: activation.selu
+  precise: precise_activation.selu
   accuracy: function
   backward: selu_grad
   kinks: x == 0

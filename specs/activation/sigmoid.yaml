@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: activation.sigmoid
+  precise: precise_activation.sigmoid
   accuracy:
     model: formula
     scale: abs(x) * out * (1 - out)

@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: activation.silu
+  precise: precise_activation.silu
   accuracy:
     model: formula
     # Where exp(x) underflows the result is lost with it, though x times it may be a normal number.

@@ -11,6 +11,7 @@
   shape: x
   lod: x
   reference: activation.softplus
+  precise: precise_activation.softplus
   accuracy:
     model: formula
     # Above 20 the threshold only guards against overflow, so the function without it is right too.

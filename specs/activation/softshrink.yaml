@@ -10,6 +10,7 @@
   shape: x
   lod: x
   reference: activation.softshrink
+  precise: precise_activation.softshrink
   accuracy:
     model: formula
     # A 16-bit kernel may round the threshold.

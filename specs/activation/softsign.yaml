@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: activation.softsign
+  precise: precise_activation.softsign
   accuracy: function
   # Infinity over infinity.
   unjudged: isinf(x)

@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: activation.stanh
+  precise: precise_activation.stanh
   accuracy:
     model: formula
     # The second term is the rounding of scale_a * x where that is subnormal.

@@ -6,6 +6,7 @@
   elementwise: true
   shape: x
   reference: unary.abs
+  precise: precise.abs
   out_dtype: real(x)
   accuracy:
     model: arithmetic

@@ -8,6 +8,7 @@
   shape: x
   lod: x
   reference: unary.acos
+  precise: precise.acos
   accuracy: function
   inplace: (x -> out)
   backward: acos_grad

@@ -8,6 +8,7 @@
   shape: x
   lod: x
   reference: unary.acosh
+  precise: precise.acosh
   accuracy: function
   inplace: (x -> out)
   backward: acosh_grad

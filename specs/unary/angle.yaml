@@ -6,6 +6,7 @@
   elementwise: true
   shape: x
   reference: unary.angle
+  precise: precise.angle
   out_dtype: real(x)
   accuracy: function
   # Frameworks differ on whether a real -0.0 is negative.

@@ -8,6 +8,7 @@
   shape: x
   lod: x
   reference: unary.asin
+  precise: precise.asin
   accuracy: function
   inplace: (x -> out)
   backward: asin_grad

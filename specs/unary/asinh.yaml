@@ -8,6 +8,7 @@
   shape: x
   lod: x
   reference: unary.asinh
+  precise: precise.asinh
   accuracy: function
   inplace: (x -> out)
   backward: asinh_grad

@@ -8,6 +8,7 @@
   shape: x
   lod: x
   reference: unary.atan
+  precise: precise.atan
   accuracy: function
   inplace: (x -> out)
   backward: atan_grad

@@ -8,6 +8,7 @@
   shape: x
   lod: x
   reference: unary.atanh
+  precise: precise.atanh
   accuracy: function
   inplace: (x -> out)
   backward: atanh_grad

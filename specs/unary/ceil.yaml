@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: unary.ceil
+  precise: precise.ceil
   accuracy: exact
   inplace: (x -> out)
   backward: ceil_grad

@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: unary.conj
+  precise: precise.conj
   accuracy: exact
   view: (x -> out)
   backward: conj_grad

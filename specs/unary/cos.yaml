@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: unary.cos
+  precise: precise.cos
   accuracy: function
   inplace: (x -> out)
   backward: cos_grad

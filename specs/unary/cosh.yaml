@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: unary.cosh
+  precise: precise.cosh
   accuracy: function
   inplace: (x -> out)
   backward: cosh_grad

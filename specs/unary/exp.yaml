@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: unary.exp
+  precise: precise.exp
   accuracy:
     model: function
     underflows: true

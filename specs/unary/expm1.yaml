@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: unary.expm1
+  precise: precise.expm1
   accuracy: function
   inplace: (x -> out)
   backward: expm1_grad

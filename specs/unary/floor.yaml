@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: unary.floor
+  precise: precise.floor
   accuracy: exact
   inplace: (x -> out)
   backward: floor_grad

@@ -7,6 +7,7 @@
   elementwise: true
   shape: x
   reference: unary.isfinite
+  precise: precise.isfinite
   out_dtype: bool
   accuracy: exact
   legacy_names: {x: X, out: Out}

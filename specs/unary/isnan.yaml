@@ -7,6 +7,7 @@
   elementwise: true
   shape: x
   reference: unary.isnan
+  precise: precise.isnan
   out_dtype: bool
   accuracy: exact
   legacy_names: {x: X, out: Out}

@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: unary.log
+  precise: precise.log
   accuracy: function
   inplace: (x -> out)
   backward: log_grad

@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: unary.log10
+  precise: precise.log10
   accuracy: function
   inplace: (x -> out)
   backward: log10_grad

@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: unary.log1p
+  precise: precise.log1p
   accuracy: function
   inplace: (x -> out)
   backward: log1p_grad

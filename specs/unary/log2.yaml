@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: unary.log2
+  precise: precise.log2
   accuracy: function
   inplace: (x -> out)
   backward: log2_grad

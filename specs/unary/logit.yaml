@@ -10,6 +10,7 @@
   shape: x
   lod: x
   reference: unary.logit
+  precise: precise.logit
   accuracy:
     model: formula
     # The quotient is rounded near 1, and so is the bound 1 - eps.

@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: unary.reciprocal
+  precise: precise.reciprocal
   accuracy:
     model: arithmetic
     ulps: 4 if is_complex(x) else 2

@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: unary.rsqrt
+  precise: precise.rsqrt
   accuracy: function
   inplace: (x -> out)
   backward: rsqrt_grad

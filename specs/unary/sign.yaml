@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: unary.sign
+  precise: precise.sign
   accuracy: exact
   unjudged: isnan(x)
   inplace: (x -> out)

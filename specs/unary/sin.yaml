@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: unary.sin
+  precise: precise.sin
   accuracy: function
   inplace: (x -> out)
   backward: sin_grad

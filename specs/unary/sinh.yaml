@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: unary.sinh
+  precise: precise.sinh
   accuracy: function
   inplace: (x -> out)
   backward: sinh_grad

@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: unary.sqrt
+  precise: precise.sqrt
   accuracy: function
   # C defines these roots, and no framework promises them.
   unjudged: is_complex(x) and not isfinite(x)

@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: unary.square
+  precise: precise.square
   accuracy:
     model: arithmetic
     ulps: 4 if is_complex(x) else 2

@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: unary.tan
+  precise: precise.tan
   accuracy: function
   inplace: (x -> out)
   backward: tan_grad

@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: unary.tanh
+  precise: precise.tanh
   accuracy: function
   inplace: (x -> out)
   backward: tanh_grad

@@ -7,6 +7,7 @@
   shape: x
   lod: x
   reference: unary.trunc
+  precise: precise.trunc
   accuracy: exact
   inplace: (x -> out)
   backward: trunc_grad
