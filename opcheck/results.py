@@ -1,7 +1,9 @@
 """Results and findings as plain data, and the exit code that they add up to."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
+
+from opcheck.sweep.profile import Profile
 
 REPORT_FORMAT = 1
 STATUSES = ("error", "fail", "warn", "inconclusive", "known", "pass", "unsupported")  # the worst first
@@ -71,11 +73,17 @@ class Result:
     limits: dict[str, Any] = field(default_factory=dict)  # what the kernel declared of itself
     stale: list[int] = field(default_factory=list)  # the lines of known-failure entries whose case no longer fails
     position: int = 0  # in the whole plan, so that merged shards come in the order of one run
+    profile: Profile | None = None  # of a sweep
 
     def fails(self, strict: bool) -> bool:
         """A status that this opcheck does not know has not passed."""
         tolerated = ("pass", "known", "unsupported") + (() if strict else ("warn", "inconclusive"))
         return self.status not in tolerated
+
+    def to_json(self) -> dict[str, Any]:
+        data = asdict(replace(self, profile=None))
+        del data["profile"]
+        return data | ({"profile": self.profile.to_json()} if self.profile else {})
 
 
 @dataclass
@@ -123,8 +131,9 @@ class Report:
         return list(by_identity.values())
 
     def to_json(self) -> dict[str, Any]:
-        data = asdict(self)
-        results = data.pop("results")
+        data = asdict(replace(self, results=[]))
+        del data["results"]
+        results = [result.to_json() for result in self.results]
         return {"format": REPORT_FORMAT, **data, "seconds": round(self.seconds, 3), "results": results}
 
     def exit_code(self, strict: bool = False) -> int:

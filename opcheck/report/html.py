@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
 from opcheck import __version__, dtypes
-from opcheck.report import summary
+from opcheck.report import plots, profiles, summary
 from opcheck.report.causes import Cause, causes
 from opcheck.report.text import printable
 from opcheck.results import STATUSES, Report, Result
@@ -36,7 +36,12 @@ def render(report: Report) -> str:
     parts = files(__package__)
     template, style, script = (parts.joinpath(f"page.{kind}").read_text("utf-8") for kind in ("html", "css", "js"))
     environment = Environment(
-        autoescape=True, undefined=StrictUndefined, finalize=_as_text, trim_blocks=True, lstrip_blocks=True
+        loader=FunctionLoader(lambda name: parts.joinpath(name).read_text("utf-8")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_as_text,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     labels, found = summary.backend_labels(report), causes(report)
     unexplained = summary.unexplained(report)
@@ -58,6 +63,9 @@ def render(report: Report) -> str:
         columns=sorted(present, key=lambda name: _rank(name, [*dtypes.ALL, *_OWN_COLUMN])),
         rows=_rows(report, labels),
         causes=found,
+        swept=[result for result in report.results if result.profile and result.profile.returned],
+        profiles=profiles,
+        plots=plots,
         unexplained=unexplained,
         anchor=lambda result: anchors.get(id(result)),
         look=lambda status: status if status in STATUSES else "fail",

@@ -7,7 +7,8 @@ from itertools import combinations, islice
 
 from opcheck.errors import UsageError
 from opcheck.report.summary import backend_label, heading
-from opcheck.results import Report, Run
+from opcheck.results import Report, Result, Run
+from opcheck.sweep.merging import added
 
 Named = tuple[str, Report]  # a report, and its name in messages
 _Shards = list[tuple[str, Run]]
@@ -32,6 +33,7 @@ def combined(reports: Sequence[Report]) -> Report:
 def merged(named: Sequence[Named]) -> Report:
     """What one run of it all would have reported. Raises UsageError unless the parts make a whole."""
     groups = _complete_groups(named)
+    named = _with_whole_sweeps(named)
     _refuse_overlaps(named)
     report = combined([part for _, part in named])
     of_empty_shards = {run.empty_note for run in report.runs}
@@ -42,7 +44,7 @@ def merged(named: Sequence[Named]) -> Report:
     report.runs = [run for run in report.runs if run.shards == 1] + wholes
     for run in wholes:
         own = [result for result in report.results if run.selects(result)]
-        checked = {result.op for result in own if result.cases}
+        checked = {result.op for result in own if result.cases or (result.profile and result.findings)}
         report.unchecked = sorted(
             {*report.unchecked, *(op for op in run.required if run.complete and op not in checked)}
         )
@@ -50,6 +52,25 @@ def merged(named: Sequence[Named]) -> Report:
         backends = [backend.identity for backend in report.backends]
         report.results.sort(key=lambda result: (backends.index(result.backend.identity), result.position))
     return report
+
+
+def _with_whole_sweeps(named: Sequence[Named]) -> list[Named]:
+    """Each shard of a sweep has a part of the same results. The first to have one gets the sum."""
+    holders: dict[tuple[str, int, int], tuple[list[Result], int]] = {}
+    parts = []
+    for name, report in named:
+        kept: list[Result] = []
+        for result in report.results:
+            run = result.profile and next((run for run in report.runs if run.shards > 1 and run.selects(result)), None)
+            holder, place = (kept, len(kept))
+            if run:
+                holder, place = holders.setdefault((run.plan, run.shards, result.position), (holder, place))
+            if place < len(holder):
+                holder[place] = added(holder[place], result)
+            else:
+                kept.append(result)
+        parts.append((name, replace(report, results=kept)))
+    return parts
 
 
 def _complete_groups(named: Sequence[Named]) -> list[_Shards]:
@@ -81,7 +102,10 @@ def _difference(first: Run, second: Run, seed: int, other_seed: int) -> str:
         "numbers of shards": (first.shards, second.shards),
     }
     differing = (f"their {what} are {one} and {other}" for what, (one, other) in facts.items() if one != other)
-    return next(differing, "they differ in ops, checks, dtypes, --cases, --no-shrink or the version of opcheck")
+    return next(
+        differing,
+        "they differ in ops, checks, dtypes, --cases, --no-shrink, the inputs of a sweep or the version of opcheck",
+    )
 
 
 def _refuse_overlaps(named: Sequence[Named]) -> None:

@@ -13,37 +13,50 @@ _LOG_INTERVAL = 5.0
 _BAR_INTERVAL = 0.05
 
 
-class ProgressDisplay:
+class _Display:
     def __init__(self) -> None:
         self._bar: Progress | None = None
-        self._failed = 0
-        self._shown_at = time.monotonic()
+        self._shown_at = self._started = time.monotonic()
 
-    def __call__(self, finished: int, total: int, latest: Result | None) -> None:
-        self._failed += latest is not None and latest.status == "fail"
-        in_terminal = sys.stderr.isatty()
+    def _is_due(self) -> bool:
         waited = time.monotonic() - self._shown_at
-        if waited < (_BAR_INTERVAL if in_terminal else _LOG_INTERVAL) and not (in_terminal and self._bar is None):
-            return
-        self._shown_at = time.monotonic()
-        state = f"{self._failed} failed" + (f"; last: {latest.op} {latest.dtype or latest.check}" if latest else "")
-        if in_terminal:
-            self._draw(finished, total, state)
-        else:
-            print(f"{finished}/{total} results, {state}", file=sys.stderr, flush=True)
+        return self._bar is None or waited >= _BAR_INTERVAL if sys.stderr.isatty() else waited >= _LOG_INTERVAL
 
-    def _draw(self, finished: int, total: int, state: str) -> None:
+    def _show(self, finished: int, total: int, text: str) -> None:
+        self._shown_at = time.monotonic()
+        if not sys.stderr.isatty():
+            print(text, file=sys.stderr, flush=True)
+            return
         if self._bar is None:
             from rich.console import Console
-            from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+            from rich.progress import BarColumn, Progress, TextColumn
 
-            columns = (BarColumn(24), MofNCompleteColumn(), TextColumn("{task.description}", markup=False))
+            columns = (BarColumn(24), TextColumn("{task.description}", markup=False))
             # No refreshing thread: this process forks.
             self._bar = Progress(*columns, console=Console(stderr=True), auto_refresh=False, transient=True)
-            self._bar.add_task(state)
+            self._bar.add_task(text)
             self._bar.start()
-        self._bar.update(self._bar.task_ids[0], completed=finished, total=total, description=state, refresh=True)
+        self._bar.update(self._bar.task_ids[0], completed=finished, total=total, description=text, refresh=True)
 
     def close(self) -> None:
         if self._bar:
             self._bar.stop()
+
+
+class ProgressDisplay(_Display):
+    _failed = 0
+
+    def __call__(self, finished: int, total: int, latest: Result | None) -> None:
+        self._failed += latest is not None and latest.status == "fail"
+        if self._is_due():
+            last = f"; last: {latest.op} {latest.dtype or latest.check}" if latest else ""
+            self._show(finished, total, f"{finished}/{total} results, {self._failed} failed{last}")
+
+
+class SweepProgress(_Display):
+    def __call__(self, finished: int, total: int, latest: Result) -> None:
+        if self._is_due():
+            left = (time.monotonic() - self._started) * (total - finished) / finished
+            worst = latest.profile and latest.profile.worst
+            so_far = f"{latest.op} {latest.dtype}: {latest.status}" + (f", {worst.ulps:.3g} ulp" if worst else "")
+            self._show(finished, total, f"{finished / total:.0%}, {left:.0f} s left; {so_far}")

@@ -20,6 +20,7 @@ _IF_ABSENT: dict[type, dict[str, Any]] = {
     Finding: {"case": {}, "message": "", "grade": "fail"},
     LintFinding: {"op": None, "file": "", "line": 0},
 }
+_NOT_FINITE = ("nan", "inf", "-inf")
 _hints = cache(get_type_hints)
 
 
@@ -67,7 +68,7 @@ def _built(kind: Any, value: Any, where: str) -> Any:
         return value
     if origin is UnionType:
         return None if value is None else _built(arguments[0], value, where)
-    if kind is float and type(value) is int:
+    if kind is float and (type(value) is int or (value in _NOT_FINITE and ".profile." in where)):
         return float(value)
     if type(value) is not (dict if is_dataclass(kind) else origin):
         raise ValueError(f"{where} must be {_NAMES.get(origin, 'an object')}, and is {json.dumps(value)[:40]}")

@@ -43,9 +43,13 @@ def status_counts(results: Sequence[Result]) -> dict[str, int]:
     return {status: counts[status] for status in sorted(counts, key=severity)}
 
 
+def case_noun(report: Report) -> str:
+    return "input" if report.results and all(result.profile for result in report.results) else "case"
+
+
 def summary_line(report: Report) -> str:
     counts = ", ".join(f"{count} {status}" for status, count in status_counts(report.results).items())
-    parts = [counts or "no results", counted(sum(result.cases for result in report.results), "case")]
+    parts = [counts or "no results", counted(sum(result.cases for result in report.results), case_noun(report))]
     if in_files := sum(finding.grade != "note" for finding in report.lint):
         parts.append(f"{counted(in_files, 'finding')} in files")
     facts = [*backend_labels(report).values(), f"seed {report.seed}", f"{report.seconds:.1f} s"]
@@ -77,9 +81,18 @@ def why_no_verdict(report: Report) -> str | None:
 
 
 def result_facts(result: Result) -> list[str]:
-    counts = [counted(result.cases, "case")] + [f"{result.declined} declined"] * bool(result.declined)
+    counts = [counted(result.cases, "input" if result.profile else "case")]
+    counts += [f"{result.declined} declined"] * bool(result.declined)
     counts += [f"{result.budget_used:.0%} of the error budget used"] if result.budget_used is not None else []
-    return [f"{result.status}: {', '.join(counts)}", *_declared(result), *result.notes]
+    return [f"{result.status}: {', '.join(counts)}", *_measured(result), *_declared(result), *result.notes]
+
+
+def _measured(result: Result) -> list[str]:
+    if result.profile is None or not result.profile.returned:
+        return []
+    from opcheck.report.profiles import facts
+
+    return list(facts(result, result.profile))
 
 
 def _declared(result: Result) -> list[str]:

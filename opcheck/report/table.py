@@ -22,11 +22,13 @@ _BANDS = (dtypes.FLOATS, (*dtypes.COMPLEX, "bool"), dtypes.SIGNED, dtypes.UNSIGN
 def print_tables(screen: Screen, report: Report) -> None:
     labels = backend_labels(report)
     for identity, label in labels.items():
-        if results := [result for result in report.results if result.backend.identity == identity]:
+        if results := [
+            result for result in report.results if result.backend.identity == identity and not result.profile
+        ]:
             if len(labels) > 1:
                 screen.line((label, "bold underline"))
             _print_table(screen, results)
-    if any(result.cases for result in report.results):
+    if any(result.cases and not result.profile for result in report.results):
         screen.wrapped("Each cell: status, cases judged, most of the error budget used (= for exact).", style="dim")
 
 

@@ -10,7 +10,21 @@ from opcheck.results import LintFinding, Report, Result
 def print_report(screen: Screen, report: Report, exit_code: int) -> None:
     with screen.console:  # one write, not one for each line
         print_tables(screen, report)
+        if swept := [result for result in report.results if result.profile]:
+            _print_profiles(screen, report, swept)
         print_findings(screen, report, exit_code)
+
+
+def _print_profiles(screen: Screen, report: Report, swept: list[Result]) -> None:
+    from opcheck.report.profiles import print_profile
+
+    labels, has_many_ops = summary.backend_labels(report), len({result.op for result in swept}) > 2
+    for result in swept:
+        heading = f"{result.op}  {result.dtype}" + f"  {labels[result.backend.identity]}" * (len(labels) > 1)
+        style = STATUS_STYLES.get(result.status, "bold red")
+        print_profile(screen, result, heading, style, briefly=has_many_ops and result.status == "pass")
+        if result is not swept[-1] or summary.notes(report):
+            screen.line()
 
 
 def print_findings(screen: Screen, report: Report, exit_code: int) -> None:

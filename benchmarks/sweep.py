@@ -1,0 +1,63 @@
+"""Times an exhaustive sweep of exp in float32 against what its kernel and its reference cost alone.
+
+Both sides take the same inputs on the same number of cores. The sweep's time is that of the whole command.
+"""
+
+import json
+import multiprocessing
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from opcheck.runner.processes import available_cores
+from opcheck.sweep.inputs import CHUNK
+from opcheck.sweep.spans import Span
+from opcheck.sweep.transport import keep_freed_memory
+
+COMMAND = [str(Path(sys.executable).with_name("opcheck")), "sweep", "exp", "--dtype", "float32", "--exhaustive"]
+BLOCK = 2**22  # inputs; the shards of this sweep take the blocks in turn
+SHARDS = 7  # one of which has about every third binade, of either sign
+
+
+def bare_seconds(block: int) -> float:
+    """Only the kernel, the widening and the reference are on the clock, in chunks that stay in the cache."""
+    span, seconds = Span.whole("float32"), 0.0
+    with np.errstate(all="ignore"):
+        for start in range(block * BLOCK, (block + 1) * BLOCK, CHUNK):
+            x = span.values(np.arange(CHUNK, dtype=np.uint32) + np.uint32(start))
+            started = time.perf_counter()
+            np.exp(x)
+            np.exp(x.astype(np.float64))
+            seconds += time.perf_counter() - started
+    return seconds
+
+
+def measure(whole: bool = False) -> tuple[float, float]:
+    """The seconds of the sweep, and those of kernel and reference alone."""
+    shards, cores = 1 if whole else SHARDS, available_cores()
+    blocks = range(0, 2**32 // BLOCK, shards)
+    with multiprocessing.get_context("fork").Pool(cores, keep_freed_memory) as pool:
+        alone = sum(pool.map(bare_seconds, blocks, chunksize=1)) / cores
+    with tempfile.TemporaryDirectory() as folder:
+        flags = ["--no-config", "--shard", f"1/{shards}", "--jobs", str(cores), "--json", "-"]
+        started = time.perf_counter()
+        done = subprocess.run([*COMMAND, *flags], check=True, capture_output=True, cwd=folder)
+        swept = time.perf_counter() - started
+    (result,) = json.loads(done.stdout)["results"]
+    assert result["cases"] == len(blocks) * BLOCK, "the two sides took different inputs"
+    return swept, alone
+
+
+def main() -> None:
+    swept, alone = measure(whole="--whole" in sys.argv)
+    print(f"kernel and reference alone  {alone:.1f} s")
+    print(f"opcheck sweep exp           {swept:.1f} s")
+    print(f"ratio                       {swept / alone:.2f} (target: at most 3)")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""An op's accuracy over all of its inputs, or very many."""

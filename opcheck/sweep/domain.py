@@ -1,0 +1,137 @@
+"""What a sweep of one op and dtype covers: each operand's values, the attributes, and how many inputs that makes."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from opcheck import dtypes
+from opcheck.arrays import float_format
+from opcheck.cases.limits import Limits
+from opcheck.errors import UsageError, unknown
+from opcheck.spec.model import Input, Spec
+from opcheck.spec.rules import Call
+from opcheck.spec.signature import parse_value
+from opcheck.sweep.spans import Span
+
+MOST_INPUTS = 2**32  # that --exhaustive goes through
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    """The NAME=VALUE words of the command line, as they apply to one op."""
+
+    attrs: Mapping[str, Any] = field(default_factory=dict)
+    bounds: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # by input: one value, or two ends
+    words: tuple[str, ...] = ()
+
+    @staticmethod
+    def read(spec: Spec, words: Sequence[str]) -> "Narrowing":
+        attrs: dict[str, Any] = {}
+        bounds: dict[str, tuple[float, ...]] = {}
+        for word in words:
+            given, _, value = (part.strip() for part in word.partition("="))
+            name = spec.current_name(given, spec.arguments)
+            if name in attrs or name in bounds:
+                raise UsageError(f"'{name}' is given twice")
+            try:
+                if name in spec.inputs_by_name:
+                    bounds[name] = _bounds(value)
+                elif name in spec.attrs_by_name:
+                    attrs[name] = parse_value(value, spec.attrs_by_name[name].kind)
+                else:
+                    raise UsageError(f"{unknown('argument', name, spec.arguments)} ({spec.op} is {spec.signature})")
+            except ValueError as error:
+                raise UsageError(f"{word}: {error}") from None
+        for attr in spec.attrs:
+            if attr.required and attr.name not in attrs:
+                raise UsageError(f"{spec.op} has no default for {attr.name}: give {attr.name}=VALUE")
+        narrowing = Narrowing(attrs, bounds, tuple(words))
+        call = narrowing.call(spec)
+        for cause in call.broken_rules().values():
+            raise UsageError(f"{spec.op} cannot be swept with these attributes: {cause}")
+        if rule := call.unspecified():
+            raise UsageError(f"{spec.op} is unspecified where `{rule}`")
+        return narrowing
+
+    def tensors(self, spec: Spec) -> list[Input]:
+        """An optional input is passed only if it is given values."""
+        return [tensor for tensor in spec.inputs if not tensor.optional or tensor.name in self.bounds]
+
+    def call(self, spec: Spec) -> Call:
+        return Call(spec, {tensor.name: (2,) for tensor in self.tensors(spec)}, self.attrs)
+
+
+def _bounds(text: str) -> tuple[float, ...]:
+    low, colon, high = text.partition(":")
+    try:
+        if not colon:
+            return (float(text),)
+        ends = float(low or "-inf"), float(high or "inf")
+    except ValueError:
+        raise ValueError("give an input one number, or a range such as -1:1") from None
+    if not ends[0] <= ends[1]:
+        raise ValueError("a range runs from its lower end to its upper end")
+    return ends
+
+
+def why_unsweepable(spec: Spec) -> str | None:
+    if not spec.elementwise:
+        return "is not elementwise, so its error is no function of one element"
+    if spec.verify or any(tensor.is_list for tensors in (spec.inputs, spec.outputs) for tensor in tensors):
+        return "has several right answers" if spec.verify else "has a list of tensors"
+    return None if set(spec.dtypes) & set(dtypes.INEXACT) else "takes no floats"
+
+
+@dataclass(frozen=True)
+class Operand:
+    """An input, or one part of a complex input."""
+
+    input: str
+    span: Span
+    part: str = ""  # real or imag
+
+    @property
+    def name(self) -> str:
+        return f"{self.part}({self.input})" if self.part else self.input
+
+
+@dataclass(frozen=True)
+class Domain:
+    operands: tuple[Operand, ...]
+    narrowing: Narrowing
+    count: int
+    exhaustive: bool
+
+    @staticmethod
+    def of(spec: Spec, dtype: str, limits: Limits, narrowing: Narrowing, samples: int, exhaustive: bool) -> "Domain":
+        """Whatever has no more inputs than would be sampled is gone through."""
+        operands = tuple(
+            operand
+            for tensor in narrowing.tensors(spec)
+            for operand in _operands(spec, tensor, dtype, limits, narrowing)
+        )
+        total = math.prod(operand.span.count for operand in operands)
+        is_whole = total <= max(samples, MOST_INPUTS * exhaustive)
+        return Domain(operands, narrowing, total if is_whole else samples, is_whole)
+
+    @property
+    def varied(self) -> list[Operand]:
+        return [operand for operand in self.operands if operand.span.count > 1]
+
+
+def _operands(spec: Spec, tensor: Input, under_test: str, limits: Limits, narrowing: Narrowing) -> Iterator[Operand]:
+    dtype = (limits.input_dtypes.get(tensor.name) or tensor.dtypes or (under_test,))[0]
+    span = Span.whole(dtypes.real_part(dtype))
+    for ends in (narrowing.call(spec).value_range(tensor.name), limits.ranges.get(tensor.name)):
+        span = span.between(*ends) if ends else span
+    if limits.finite and span.is_float:
+        largest = float_format(dtype).largest
+        span = span.between(-largest, largest)
+    given = narrowing.bounds.get(tensor.name, ())
+    real = span.only(*given) if len(given) == 1 else span.between(*given) if given else span
+    if dtype not in dtypes.COMPLEX:
+        yield Operand(tensor.name, real)
+    else:
+        yield Operand(tensor.name, real, "real")
+        yield Operand(tensor.name, span.only(0) if len(given) == 1 else real, "imag")

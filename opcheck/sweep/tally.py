@@ -1,0 +1,120 @@
+"""Adds the errors of chunks up to a profile."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from opcheck.arrays import Array, cast, dtype_name, float_format, plain
+from opcheck.checks.compare import fail_ratio
+from opcheck.dtypes import INEXACT
+from opcheck.oracle.budgets import finite_size, ulp
+from opcheck.sweep.bins import Bins
+from opcheck.sweep.domain import Domain
+from opcheck.sweep.inputs import Piece
+from opcheck.sweep.measuring import Errors, Meter
+from opcheck.sweep.points import Element, point_of
+from opcheck.sweep.profile import ULP_STEPS, Axis, Profile
+
+
+def empty_profile(domain: Domain) -> Profile:
+    return Profile(domain.count, domain.exhaustive, list(domain.narrowing.words))
+
+
+def _plainest(piece: Piece, is_tied: Array) -> int:
+    """Of some places, one whose inputs are finite, which mpmath can look at."""
+    places = np.flatnonzero(is_tied)
+    is_finite = np.all([np.isfinite(plain(values[places])) for values in piece.inputs.values()], axis=0)
+    return int(places[np.argmax(is_finite)])
+
+
+class Tally:
+    """It serves one worker's blocks, which come in ascending order.
+
+    A block names an element only if it beats those of the earlier ones, since no other can be the sweep's worst.
+    """
+
+    def __init__(self, domain: Domain, meter: Meter) -> None:
+        self._domain, self._meter = domain, meter
+        ascends = domain.exhaustive and len(domain.varied) == 1
+        self._bins = [Bins(operand, ascends) for operand in domain.varied if operand.span.is_float]
+        self._profile = empty_profile(domain)
+        self._worst: Element | None = None
+        self._tightest: Element | None = None
+        self._most_ulps, self._most_share = -1.0, 0.0
+        self._measured: dict[str, Collection[str]] = {}  # by output, the conventions that applied
+
+    def add(self, piece: Piece, outputs: dict[str, Array], conventions: Collection[str]) -> None:
+        evaluation = self._meter.evaluated(piece.inputs)
+        self._profile.returned += piece.size
+        for key in (key for key in evaluation.outputs if key in outputs):
+            self._measured[key] = conventions
+            self._count(piece, key, outputs[key], self._meter.errors(evaluation, key, outputs[key], conventions))
+
+    def _count(self, piece: Piece, key: str, got: Array, errors: Errors) -> None:
+        def element(place: int) -> Element:
+            share = None if errors.shares is None else float(errors.shares[place])
+            own = got[place : place + 1]
+            return Element(piece, place, key, own, float(errors.ulps[place]), share, self._measured[key])
+
+        is_judged = ~np.broadcast_to(errors.open, got.shape) if np.any(errors.open) else None
+        judged = got.size if is_judged is None else int(np.count_nonzero(is_judged))
+        if not judged:
+            return
+        ulps, worst = errors.ulps, int(errors.ulps.argmax())
+        if np.isinf(ulps[worst]):
+            unbounded = int(np.count_nonzero(is_unbounded := np.isinf(ulps)))
+            self._profile.histogram[-1] += unbounded
+            judged -= unbounded
+            ulps = np.where(is_unbounded, 0, ulps)
+            worst = int(ulps.argmax())
+        self._count_steps(ulps, float(ulps[worst]), judged)
+        for bins in self._bins:
+            bins.add(plain(piece.of(bins.operand)), ulps, worst, is_judged)
+        if judged and ulps[worst] > self._most_ulps:
+            worst = _plainest(piece, (errors.ulps == ulps[worst]) & ~errors.open)
+            self._worst, self._most_ulps = element(worst), float(ulps[worst])
+        if errors.shares is None:
+            return
+        tightest = int(errors.shares.argmax())
+        if errors.shares[tightest] > self._most_share:
+            tightest = _plainest(piece, errors.shares == errors.shares[tightest])
+            self._tightest, self._most_share = element(tightest), float(errors.shares[tightest])
+        if errors.shares[tightest] > 1:
+            self._count_broken(piece, errors.ulps, errors.shares, fail_ratio(dtype_name(got)))
+
+    def _count_steps(self, ulps: Array, most: float, left: int) -> None:
+        for position, step in enumerate((*ULP_STEPS, np.inf)):
+            above = int(np.count_nonzero(ulps > step)) if most > step else 0
+            self._profile.histogram[position] += left - above
+            if not (left := above):
+                return
+
+    def _count_broken(self, piece: Piece, ulps: Array, shares: Array, limit: float) -> None:
+        places = np.flatnonzero(shares > 1)
+        fails = shares[places] > limit
+        failed = int(np.count_nonzero(fails))
+        self._profile.failed += failed
+        self._profile.warned += places.size - failed
+        for bins in self._bins:
+            bins.add_broken(plain(piece.of(bins.operand))[places], ulps[places], shares[places], fails)
+
+    def taken(self) -> tuple[Profile, Element | None]:
+        """The profile since the last time, and the element of its `tightest`."""
+        profile, tightest = self._profile, self._tightest
+        profile.worst = point_of(self._worst, self._meter) if self._worst else None
+        profile.tightest = point_of(tightest, self._meter) if tightest else None
+        profile.axes = [bins.taken() for bins in self._bins]
+        if len(self._domain.operands) == len(self._measured) == len(profile.axes) == 1 and profile.axes[0].bins:
+            self._add_budgets(profile.axes[0])
+        self._profile, self._worst, self._tightest = empty_profile(self._domain), None, None
+        return profile, tightest
+
+    def _add_budgets(self, axis: Axis) -> None:
+        ((key, conventions),) = self._measured.items()
+        evaluation = self._meter.evaluated({axis.name: cast([one.at for one in axis.bins], axis.dtype)})
+        expected = self._meter.expected(evaluation, key, conventions)
+        if expected.budget is None or expected.dtype not in INEXACT:
+            return
+        budgets = expected.budget / ulp(finite_size(expected.value), float_format(expected.dtype))
+        for one, budget, value in zip(axis.bins, budgets, expected.value, strict=True):
+            one.budget = float(budget) if np.isfinite(budget) and np.isfinite(value) else None

@@ -1,0 +1,67 @@
+"""A chunk's way to the kernel's process and back. Through a socket it would cost more than most kernels do."""
+
+import ctypes
+import mmap
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from opcheck.arrays import NUMPY_DTYPES, Array, dtype_name
+from opcheck.backends.base import Backend
+from opcheck.backends.call import KernelCall
+from opcheck.backends.outcome import Outcome
+from opcheck.cases.case import Case
+from opcheck.cases.support import Support
+from opcheck.spec.model import Spec
+
+_HALF = 2**23  # bytes for the inputs, and as many for the outputs
+_ALIGNMENT = 64
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+@cache
+def area() -> mmap.mmap:
+    """Shared with the processes that are forked after the first call. It never holds an expected value."""
+    return mmap.mmap(-1, 2 * _HALF)
+
+
+def keep_freed_memory() -> None:
+    """glibc would return each chunk's arrays to the system, and fault their pages in again for the next."""
+    with suppress(AttributeError):
+        for setting in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(setting, 2**25)
+
+
+def _view(dtype: str, shape: tuple[int, ...], offset: int) -> Array:
+    return np.ndarray(shape, NUMPY_DTYPES[dtype], area(), offset)
+
+
+class _Shared(np.ndarray[Any, Any]):
+    """An array in the area, which is pickled as its place there."""
+
+    offset: int
+
+    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+        return _view, (dtype_name(self), self.shape, self.offset)
+
+
+def shared(arrays: dict[str, Array], offset: int = 0) -> dict[str, Array]:
+    """Copies in the area, valid until the next call."""
+    if sum(array.nbytes + _ALIGNMENT for array in arrays.values()) > _HALF:
+        return arrays
+    copies: dict[str, Array] = {}
+    for key, array in arrays.items():
+        copies[key] = copy = _Shared(array.shape, array.dtype, area(), offset)
+        copy[...], copy.offset = array, offset
+        offset += -(-array.nbytes // _ALIGNMENT) * _ALIGNMENT
+    return copies
+
+
+def call_once(backend: Backend, spec: Spec, support: Support, case: Case, timeout: float) -> Outcome:
+    """Runs in the kernel's process. The outputs return the way that the inputs came."""
+    outcome = KernelCall(backend, spec, support, case).run(timeout)
+    if any(isinstance(array.base, mmap.mmap) for array in case.inputs.values()):
+        outcome.outputs = shared(outcome.outputs, _HALF)
+    return outcome
