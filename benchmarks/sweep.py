@@ -14,12 +14,12 @@ from pathlib import Path
 import numpy as np
 
 from opcheck.runner.processes import available_cores
-from opcheck.sweep.inputs import CHUNK
 from opcheck.sweep.spans import Span
 from opcheck.sweep.transport import keep_freed_memory
 
 COMMAND = [str(Path(sys.executable).with_name("opcheck")), "sweep", "exp", "--dtype", "float32", "--exhaustive"]
 BLOCK = 2**22  # inputs; the shards of this sweep take the blocks in turn
+CHUNK = 2**15
 SHARDS = 7  # one of which has about every third binade, of either sign
 
 
@@ -28,7 +28,7 @@ def bare_seconds(block: int) -> float:
     span, seconds = Span.whole("float32"), 0.0
     with np.errstate(all="ignore"):
         for start in range(block * BLOCK, (block + 1) * BLOCK, CHUNK):
-            x = span.values(np.arange(CHUNK, dtype=np.uint32) + np.uint32(start))
+            x = span.run(start, CHUNK)
             started = time.perf_counter()
             np.exp(x)
             np.exp(x.astype(np.float64))

@@ -35,7 +35,7 @@ _SHORTEST_LIMIT = 0.5
 
 @dataclass
 class Answer:
-    outputs: dict[str, Array] | None = None  # flat; None if there is nothing to compare
+    outputs: dict[str, Array] | None = None  # flat, and valid until the next call; None if there is nothing to compare
     faults: list[Fault] = field(default_factory=list)  # all but wrong numbers
     conventions: tuple[str, ...] = ()
     declined: str | None = None
@@ -137,7 +137,8 @@ class Caller:
 
     def _shape(self, names: list[str], count: int) -> Shape:
         limits = self._support.limits
-        ranks = [rank for rank in (*range(1, 33), 0) if all(rank in limits.ranks.get(name, [rank]) for name in names)]
+        declared = [set(limits.ranks[name]) for name in names if name in limits.ranks] or [{1}]
+        ranks = sorted(set.intersection(*declared), key=lambda rank: (rank == 0, rank))
         lengths: list[int] = []
         if self._support.few_shapes:
             count = 1 << (count - 1).bit_length()
@@ -153,6 +154,5 @@ def _without_nan(values: Array, replacement: float) -> Array:
 
 
 def _joined(parts: list[Array], dtype: str) -> Array:
-    """Always a copy, since the parts may lie in shared memory."""
-    whole = np.concatenate(parts)
+    whole = parts[0] if len(parts) == 1 else np.concatenate(parts)
     return cast(whole, dtype) if dtype in dtypes.INEXACT and dtype_name(whole) != dtype else whole

@@ -116,6 +116,11 @@ class Domain:
         return Domain(operands, narrowing, total if is_whole else samples, is_whole)
 
     @property
+    def chunk(self) -> int:
+        """The inputs in a call. A long sweep is worth larger calls, and a short one needs parts for all the workers."""
+        return 2**18 if self.count > 2**24 else 2**16
+
+    @property
     def varied(self) -> list[Operand]:
         return [operand for operand in self.operands if operand.span.count > 1]
 

@@ -13,7 +13,6 @@ from opcheck.cases.values import special_values
 from opcheck.sweep.domain import Domain, Operand
 from opcheck.sweep.spans import Span
 
-CHUNK = 2**16  # inputs in a call: enough to pay for it, and few enough to stay in the cache
 _PATTERNS, _ORDINARY, _SPECIAL, _TIED = range(4)
 
 
@@ -42,11 +41,10 @@ class Source:
 
     def chunk(self, start: int) -> Piece:
         domain = self._domain
-        size = min(CHUNK, domain.count - start)
+        size = min(domain.chunk, domain.count - start)
         columns = self._counted(start, size) if domain.exhaustive else self._drawn(start, size)
         inputs: dict[str, Array] = {}
-        for operand, numbers in zip(domain.operands, columns, strict=True):
-            values = operand.span.values(numbers)
+        for operand, values in zip(domain.operands, columns, strict=True):
             values = _with_plain_nans(values, operand.span) if len(domain.operands) > 1 else values
             if operand.part:
                 empty = np.empty(size, NUMPY_DTYPES[dtypes.complex_of(operand.span.dtype)])
@@ -61,9 +59,10 @@ class Source:
         for span in (operand.span for operand in self._domain.operands):
             stride //= span.count
             if span.count == self._domain.count:
-                columns.append(np.arange(size, dtype=span.unsigned) + span.unsigned.type(span.first + start))
+                columns.append(span.run(start, size))
             else:
-                columns.append(np.arange(start, start + size, dtype=np.uint64) // stride % span.count + span.first)
+                places = np.arange(start, start + size, dtype=np.uint64)
+                columns.append(span.values(places // stride % span.count + span.first))
         return columns
 
     def _drawn(self, start: int, size: int) -> list[Array]:
@@ -87,7 +86,8 @@ class Source:
                 for kind, own in (drawn | {_ORDINARY: _ordinary(rng, span, size)}).items():
                     numbers = np.where((kinds == kind) & (own >= span.first) & (own <= span.last), own, numbers)
             columns.append(numbers)
-        return columns if start else _with_pairings(operands, columns)
+        columns = columns if start else _with_pairings(operands, columns)
+        return [operand.span.values(numbers) for operand, numbers in zip(operands, columns, strict=True)]
 
 
 def _with_plain_nans(values: Array, span: Span) -> Array:

@@ -1,5 +1,6 @@
 """Each element's error in ulp, and as a share of the budget that `run` gives it."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,6 +18,7 @@ from opcheck.oracle.evaluation import Evaluation, Reference
 from opcheck.oracle.expected import Expected, expected_output, other_readings
 from opcheck.oracle.precise import MOST_ELEMENTS, corrected, has_second_opinion
 
+_CACHED = 2**15  # elements, of which a few arrays fit in the cache of one core
 _EXPONENT = np.uint64(0x7FF << 52)
 _FLOAT32 = float_format("float32")
 
@@ -157,17 +159,33 @@ class Meter:
 
 def _float32_ulps(got: Array, value: Array) -> Array:
     """`ulp_errors` in a few passes. It may overstate the error of an infinity, which the budget then looks at."""
-    spacing = (value.view(np.uint64) & _EXPONENT).view(np.float64)
-    np.maximum(spacing, _FLOAT32.smallest_normal, out=spacing)
-    ulps = got.astype(np.float64)
-    ulps -= value
-    np.abs(ulps, out=ulps)
-    ulps /= spacing
-    ulps /= _FLOAT32.eps
-    if not ulps.max() < np.inf:
-        agrees = (got == value.astype(np.float32)) | ((got != got) & (value != value))
-        if (is_odd := ~np.isfinite(got)).all() and agrees.all():
-            return np.zeros(got.size)
-        np.copyto(ulps, np.inf, where=ulps != ulps)
-        np.copyto(ulps, 0, where=is_odd & agrees)
+    ulps = np.empty(got.size)
+    for start in range(0, got.size, _CACHED):
+        own, right, errors = (array[start : start + _CACHED] for array in (got, value, ulps))
+        if not math.isfinite(own[0]) and _agree_beyond_numbers(own, right).all():
+            errors[:] = 0
+            continue
+        errors[:] = own
+        errors -= right
+        np.abs(errors, out=errors)
+        errors *= _per_ulp(right)
+        if not errors.max() < np.inf:
+            np.copyto(errors, np.inf, where=errors != errors)
+            np.copyto(errors, 0, where=_agree_beyond_numbers(own, right))
     return ulps
+
+
+def _per_ulp(value: Array) -> Any:
+    """One over float32's spacing at each value. Inputs in a row mostly have their values in one binade."""
+    low, high = float(value.min()), float(value.max())
+    if low * high > 0 or max(-low, high) < _FLOAT32.smallest_normal:
+        near, far = (math.frexp(max(abs(end), _FLOAT32.smallest_normal))[1] for end in (low, high))
+        if near == far and math.isfinite(high - low):
+            return math.ldexp(1 / _FLOAT32.eps, 1 - near)
+    binade = (value.view(np.uint64) & _EXPONENT).view(np.float64)
+    return 1 / _FLOAT32.eps / np.maximum(binade, _FLOAT32.smallest_normal, out=binade)
+
+
+def _agree_beyond_numbers(got: Array, value: Array) -> Any:
+    rounded = value.astype(np.float32)
+    return ((got == rounded) & np.isinf(got)) | ((got != got) & (rounded != rounded))

@@ -10,11 +10,10 @@ from opcheck.errors import UsageError
 from opcheck.runner.host import Loaded
 from opcheck.runner.plan import Plan, Selection
 from opcheck.sweep.domain import MOST_INPUTS, Domain, Narrowing, why_unsweepable
-from opcheck.sweep.inputs import CHUNK
 from opcheck.sweep.worker import Block
 
 _MOST_BLOCKS = 1024  # of one op and dtype, unless that would make them longer than this:
-_LONGEST_BLOCK = 64 * CHUNK
+_LONGEST_BLOCK = 2**22
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def blocks_of(plan: Plan, request: Request, backend: Loaded) -> list[Block]:
         domain = Domain.of(spec, unit.dtype, limits, narrowing, request.samples, request.exhaustive)
         empty += [] if domain.count else [unit.dtype]
         sampled += [] if domain.exhaustive else [unit.dtype]
-        length = min(-(-max(domain.count, 1) // (_MOST_BLOCKS * CHUNK)) * CHUNK, _LONGEST_BLOCK)
+        length = min(-(-max(domain.count, 1) // (_MOST_BLOCKS * domain.chunk)) * domain.chunk, _LONGEST_BLOCK)
         blocks += [
             Block(position, unit, domain, start, min(start + length, domain.count))
             for start in range(0, domain.count, length)

@@ -2,12 +2,18 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from opcheck import dtypes
 from opcheck.arrays import NUMPY_DTYPES, Array, cast, integer_range
+
+
+@lru_cache(maxsize=2)
+def _steps(dtype: np.dtype[Any], size: int) -> Array:
+    return np.arange(size).astype(dtype)
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,16 @@ class Span:
 
     def values(self, numbers: Array) -> Array:
         return self._flipped(numbers.astype(self.unsigned, copy=False), False).view(NUMPY_DTYPES[self.dtype])
+
+    def run(self, offset: int, size: int) -> Array:
+        """So many values in a row. Floats of one sign have their bits in a row too, which saves several passes."""
+        start, middle = self.first + offset, 1 << 8 * self.unsigned.itemsize - 1
+        steps = _steps(self.unsigned, size)
+        if not self.is_float or start < middle < start + size:
+            return self.values(steps + self.unsigned.type(start))
+        number = self.unsigned.type
+        bits = number(2 * middle - 1 - start) - steps if start < middle else number(start - middle) + steps
+        return np.asarray(bits.view(NUMPY_DTYPES[self.dtype]))
 
     def numbers(self, values: Any) -> Array:
         """Those of the nearest values of the dtype."""

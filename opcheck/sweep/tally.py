@@ -53,7 +53,7 @@ class Tally:
     def _count(self, piece: Piece, key: str, got: Array, errors: Errors) -> None:
         def element(place: int) -> Element:
             share = None if errors.shares is None else float(errors.shares[place])
-            own = got[place : place + 1]
+            own = got[place : place + 1].copy()
             return Element(piece, place, key, own, float(errors.ulps[place]), share, self._measured[key])
 
         is_judged = ~np.broadcast_to(errors.open, got.shape) if np.any(errors.open) else None

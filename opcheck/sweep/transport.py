@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from opcheck.arrays import NUMPY_DTYPES, Array, dtype_name
-from opcheck.backends.base import Backend
+from opcheck.backends.base import Backend, MalformedError
 from opcheck.backends.call import KernelCall
 from opcheck.backends.outcome import Outcome
 from opcheck.cases.case import Case
@@ -59,9 +59,25 @@ def shared(arrays: dict[str, Array], offset: int = 0) -> dict[str, Array]:
     return copies
 
 
+class _UnwatchedCall(KernelCall):
+    """For a backend that is no kernel file. What it does to memory does not hang on values, so `run` has seen that."""
+
+    def _call(self) -> Outcome:
+        backend = self.backend
+        tensors = {key: backend.tensor(v if v.flags.writeable else v.copy()) for key, v in self.case.inputs.items()}
+        outputs = backend.forward(self.spec, self.case, tensors)
+        backend.synchronize()
+        arrays = {key: backend.array(tensor) for key, tensor in outputs.items()}
+        for key in (key for key, array in arrays.items() if dtype_name(array) not in NUMPY_DTYPES):
+            raise MalformedError("dtype", f"{key} has dtype {arrays[key].dtype}")
+        return Outcome(outputs=arrays)
+
+
 def call_once(backend: Backend, spec: Spec, support: Support, case: Case, timeout: float) -> Outcome:
     """Runs in the kernel's process. The outputs return the way that the inputs came."""
-    outcome = KernelCall(backend, spec, support, case).run(timeout)
+    outcome = (KernelCall if support.guards or support.buffers else _UnwatchedCall)(backend, spec, support, case).run(
+        timeout
+    )
     if any(isinstance(array.base, mmap.mmap) for array in case.inputs.values()):
         outcome.outputs = shared(outcome.outputs, _HALF)
     return outcome

@@ -21,7 +21,7 @@ from opcheck.runner.unit import Settings, Unit
 from opcheck.sweep import transport
 from opcheck.sweep.calls import Answer, Caller
 from opcheck.sweep.domain import Domain
-from opcheck.sweep.inputs import CHUNK, Piece, Source
+from opcheck.sweep.inputs import Piece, Source
 from opcheck.sweep.measuring import Meter
 from opcheck.sweep.merging import concluded
 from opcheck.sweep.points import Element
@@ -110,7 +110,7 @@ class _Sweeper:
         if self._missing:
             result.declined, result.notes = block.stop - block.start, [self._missing]
             return Done(result, is_hopeless=True)
-        for start in range(block.start, block.stop, CHUNK):
+        for start in range(block.start, block.stop, block.domain.chunk):
             chunk = self._source.chunk(start)
             answer = self._call(chunk)
             if answer.declined is not None and self._support.declines_by_dtype and self._declines_ones(chunk):
