@@ -112,12 +112,12 @@ def test_a_whole_catalogue_on_several_backends(show):
 
 
 def test_a_sweep_is_plotted_with_its_failures_where_they_lie(show, cli, write):
-    write("k.py", "def tanh(x): return np.where((x > 10) & (x < 100), 0, np.tanh(x))")
+    write("k.py", "def tanh(x): return np.where((x > 1) & (x < 10), 0, np.tanh(x))")
     run = cli("sweep", "tanh", "--backend", "k.py", "--dtype", "float16", "--json", "-")
     page = show(report_from_json(run.report))
-    left, right = (page.locator(".plot text[text-anchor=middle]").get_by_text(n, exact=True) for n in ("10", "100"))
+    left, right = (page.locator(".plot text[text-anchor=middle]").get_by_text(n, exact=True) for n in ("1", "10"))
     failing = [column.bounding_box() for column in page.locator(".plot rect.fail").all()]
     for tick, column in ((left.bounding_box(), failing[0]), (right.bounding_box(), failing[-1])):
         assert tick["x"] + tick["width"] / 2 == pytest.approx(column["x"], abs=2 * column["width"])
     assert failing[0]["height"] > 2 * page.locator(".plot rect.pass").nth(100).bounding_box()["height"]
-    assert "10.01 <= x <= 99.94" in page.inner_text("#profiles")
+    assert "1.001 <= x <= 9.99" in page.inner_text("#profiles")

@@ -11,7 +11,7 @@ from opcheck.sweep.profile import Axis, Bin
 WIDTH, HEIGHT = 900, 220
 LEFT, TOP = 58, 22  # above the top is the row of the errors that have no size
 _LEAST = 2.0**-4  # ulp, at the foot of the plot
-_LABEL_WIDTH = 52
+_LETTER_WIDTH = 7.5
 _LANDMARKS = (1, 10, 0.1, 100, 1e-3, 1e4, 1e-6, 1e10, 1e-10, 1e30, 1e-30, 1e100, 1e-100, 1e300, 1e-300)
 
 
@@ -50,13 +50,13 @@ def plot_of(axis: Axis) -> Plot:
         x = round(LEFT + place * width, 2)
         grade = "fail" if one.failed else "warn" if one.warned else "pass"
         columns.append(Column(x, min(height(one.ulps), TOP + HEIGHT - 1), grade, one.unbounded > 0, _title(axis, one)))
-        if one.budget:
-            path.append(f"{'L' if is_drawing else 'M'}{x} {height(one.budget)}h{width:.2f}")
-        is_drawing = bool(one.budget)
+        if budget := one.budget if one.budget and one.budget <= 2.0**high else None:
+            path.append(f"{'L' if is_drawing else 'M'}{x} {height(budget)}h{width:.2f}")
+        is_drawing = bool(budget)
     step = math.ceil((high - low) / 9)
     powers = [2.0**power for power in range(-4 // step * step, high + 1, step) if power >= low]
     y_ticks = [(height(power), f"{power:g}" if power < 1e5 else f"{power:.0e}") for power in powers]
-    return Plot(axis.name, round(width, 2), columns, "".join(path), _x_ticks(bins, width), y_ticks)
+    return Plot(axis.name, round(width + 0.05, 2), columns, "".join(path), _x_ticks(bins, width), y_ticks)
 
 
 def _title(axis: Axis, one: Bin) -> str:
@@ -81,6 +81,6 @@ def _x_ticks(bins: list[Bin], width: float) -> list[tuple[float, str]]:
     kept: list[tuple[float, str]] = []
     for place, label in ticks:
         x = round(LEFT + place * width, 1)
-        if all(abs(x - other) >= _LABEL_WIDTH for other, _ in kept):
+        if all(abs(x - other) >= _LETTER_WIDTH * (1 + len(label + text) / 2) for other, text in kept):
             kept.append((x, label))
     return kept

@@ -114,7 +114,7 @@ def _landmarks(span: Span, attributes: Sequence[float]) -> Array:
     sizes += [*(2.0**power for power in (-3, -2, 23, 24, 31, 52, 53, 63)), math.log(2), math.sqrt(0.5), math.inf]
     sizes += [*attributes, *[0, 1] * 6]
     numbers = span.numbers([*sizes, *(-float(size) for size in sizes)])
-    return np.concatenate([_within(span, np.zeros(0)), numbers[(numbers >= span.first) & (numbers <= span.last)]])
+    return np.append(_within(span, np.zeros(0)), numbers[(numbers >= span.first) & (numbers <= span.last)])
 
 
 def _near(rng: np.random.Generator, span: Span, centres: Array) -> Array:

@@ -16,7 +16,10 @@ def command(files: tuple[Path, ...], strict: bool, outputs: Outputs) -> int:
     They may be all the shards of a run, or runs of different backends or
     checks. The exit code is that of the merged run.
     """
+    import numpy as np
+
     from opcheck.report.merging import merged
     from opcheck.report.reading import read_report
 
+    np.seterr(all="ignore")  # numbers at the ends of their range are what reports hold
     return outputs.deliver(merged([(str(path), read_report(path)) for path in files]), strict)
