@@ -61,7 +61,6 @@ class Caller:
         sent = [replace(cases[0], inputs=transport.shared(cases[0].inputs))] if is_shared else cases
         limit = min(kernel.timeout, max(20 * self._slowest, _SHORTEST_LIMIT)) if impatient and self._slowest else None
         outcomes = kernel.call_many(sent, limit)
-        del kernel.history[1:]  # memory would otherwise grow with every chunk
         self._slowest = max(self._slowest, kernel.slowest)
         wanted = self._support.result_dtypes(self._unit.spec, cases[0])
         shape = next(iter(cases[0].shapes.values()))
