@@ -88,6 +88,16 @@ def test_results_are_the_same_for_any_jobs_and_shards(sweep, cli, tmp_path):
     assert cli("report", "1.json").is_misuse("format 2")
 
 
+def test_an_op_that_is_not_elementwise_is_profiled_from_drawn_calls(sweep, cli):
+    naive = "def softmax(x, axis): return np.exp(x) / np.exp(x).sum(axis, keepdims=True)"
+    arguments = "softmax", "axis=0", "--shape", "x=64,64", "--samples", 7 * 4096
+    (result,) = sweep(naive, *arguments, "x=-3:3", dtype="float32").results
+    assert (result["status"], result["cases"], result["profile"]["worst"]["inputs"]["axis"]) == ("pass", 7 * 4096, "0")
+    run = sweep(naive, *arguments, dtype="float32")
+    assert (run.code, run.results[0]["profile"]["histogram"][-1] > 0) == (1, True)
+    assert cli("replay", run.findings[0]["file"], "--backend", "k.py").code == 1
+
+
 def test_an_empty_shard_says_so(sweep):
     run = sweep(None, "exp", "--shard", "2/2")
     assert (run.code, run.results) == (0, [])
@@ -190,7 +200,7 @@ def test_a_reference_is_not_taken_on_trust(sweep, write, reference, precise, cod
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ("softmax", "not elementwise"),
+        ("transpose", "no error to measure"),
         ("gelu aproximate=true", "did you mean 'approximate'"),
         ("exp x=2:1", "lower end"),
         ("exp x=1.0001:1.0002 --dtype float16", "no float16 input"),

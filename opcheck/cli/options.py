@@ -131,6 +131,14 @@ specs = click.option(
 )
 strict = click.option("--strict/--no-strict", help="A warning fails the run.")
 order = click.option("--order", type=click.IntRange(1, 2), default=1, help="With 2, also the backward of the backward.")
+shapes = click.option(
+    "--shape",
+    "shapes",
+    metavar="INPUT=N,M",
+    multiple=True,
+    callback=_shapes,
+    help="Use only this shape. Repeatable.",
+)
 json_path = click.option("--json", "json_path", metavar="PATH", help="Write JSON to PATH; - is standard output.")
 
 selecting = _together(
@@ -190,14 +198,7 @@ checking = _together(
         type=click.Path(path_type=Path),
         help="In place of a spec: a function or torch module, with example inputs.",
     ),
-    click.option(
-        "--shape",
-        "shapes",
-        metavar="INPUT=N,M",
-        multiple=True,
-        callback=_shapes,
-        help="Use only this shape. Repeatable.",
-    ),
+    shapes,
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://host:8786."),
     running,
 )

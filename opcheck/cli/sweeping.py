@@ -22,7 +22,7 @@ def sweep_ops(words: tuple[str, ...], exhaustive: bool, samples: int, **given: A
         raise UsageError("--dtype: a sweep measures floats and complex numbers; `opcheck run` checks the others")
     if not (each := [flags for flags in each_backend(given) if not flags.reference]):
         raise UsageError("a sweep needs a spec, and the config gives a `reference` in its place; try --no-config")
-    request = Request(tuple(word for word in words if "=" in word), samples, exhaustive)
+    request = Request(tuple(word for word in words if "=" in word), samples, exhaustive, bool(given["shapes"]))
     return over_backends(each, partial(_sweep, ops, request))
 
 

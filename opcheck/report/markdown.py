@@ -33,8 +33,15 @@ def render(report: Report) -> str:
         f"{code(heading)}\n\n{block(result.error.splitlines()[-5:] if result.error else summary.result_facts(result))}"
         for result, heading in summary.unexplained(report)
     ]
+    labels = summary.backend_labels(report)
+    accuracy = [
+        f"{code(summary.heading(result, labels[result.backend.identity]))}\n\n{block(facts)}"
+        for result in report.results
+        if (facts := summary.measured(result))
+    ]
     sections = [
         ("Findings", [f"{code(c.shown.grade.upper())} {code(c.shown.heading)}\n\n{block(c.lines())}" for c in new]),
+        ("Accuracy", accuracy),
         ("Errors and results without a verdict", others),
         ("In files", in_files),
         ("Known failures", [f"- {code(cause.brief)}" for cause in found[len(new) :]]),

@@ -29,12 +29,12 @@ def size_text(size: float) -> str:
 
 
 def coverage(result: Result, profile: Profile) -> str:
-    whole = f"{profile.inputs:,} {'inputs' if profile.exhaustive else 'sampled inputs'}"
-    if profile.returned < profile.inputs:
-        text = f"{profile.returned:,} of {'all ' * profile.exhaustive}{whole}"
-    else:
-        text = counted(1, "input") if profile.inputs == 1 else f"all {whole}" if profile.exhaustive else whole
+    noun = "drawn call" if profile.of_calls else "input" if profile.exhaustive else "sampled input"
+    text = "all " * (profile.exhaustive and profile.inputs > 1) + counted(profile.inputs, noun)
+    text = f"{profile.returned:,} of {text}" if profile.returned < profile.inputs else text
     text += f" with {' '.join(profile.settings)}" if profile.settings else ""
+    if profile.of_calls:
+        return f"{counted(result.cases, 'value')} from {text}"
     return text + (f"; {profile.returned - result.cases:,} not judged" if result.cases < profile.returned else "")
 
 
@@ -102,7 +102,7 @@ def broken_ranges(profile: Profile) -> Iterator[str]:
 
 def broken_count(profile: Profile) -> str | None:
     count = profile.warned + profile.failed
-    return f"the budget is broken at {counted(count, 'input')}" if count else None
+    return f"the budget is broken at {counted(count, 'value' if profile.of_calls else 'input')}" if count else None
 
 
 def facts(result: Result, profile: Profile) -> Iterator[str]:

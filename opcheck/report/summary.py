@@ -44,7 +44,7 @@ def status_counts(results: Sequence[Result]) -> dict[str, int]:
 
 
 def case_noun(report: Report) -> str:
-    return "input" if report.results and all(result.profile for result in report.results) else "case"
+    return "value" if report.results and all(result.profile for result in report.results) else "case"
 
 
 def summary_line(report: Report) -> str:
@@ -81,13 +81,13 @@ def why_no_verdict(report: Report) -> str | None:
 
 
 def result_facts(result: Result) -> list[str]:
-    counts = [counted(result.cases, "input" if result.profile else "case")]
+    counts = [counted(result.cases, "value" if result.profile else "case")]
     counts += [f"{result.declined} declined"] * bool(result.declined)
     counts += [f"{result.budget_used:.0%} of the error budget used"] if result.budget_used is not None else []
-    return [f"{result.status}: {', '.join(counts)}", *_measured(result), *_declared(result), *result.notes]
+    return [f"{result.status}: {', '.join(counts)}", *measured(result), *_declared(result), *result.notes]
 
 
-def _measured(result: Result) -> list[str]:
+def measured(result: Result) -> list[str]:
     if result.profile is None or not result.profile.returned:
         return []
     from opcheck.report.profiles import facts

@@ -25,11 +25,12 @@ from opcheck.results import Finding
 from opcheck.runner import processes
 from opcheck.runner.kernel import Kernel
 from opcheck.runner.unit import Unit
+from opcheck.spec.model import Spec
 from opcheck.spec.shape_functions import Shape
 from opcheck.sweep import transport
 from opcheck.sweep.inputs import Piece
 
-_VECTOR = 64  # elements: enough to reach a kernel's vector path
+VECTOR = 64  # elements: enough to reach a kernel's vector path
 _SHORTEST_LIMIT = 0.5
 
 
@@ -59,8 +60,7 @@ class Caller:
         cases = self._cases(piece.inputs)
         is_shared = self._shares_memory and len(cases) == 1
         sent = [replace(cases[0], inputs=transport.shared(cases[0].inputs))] if is_shared else cases
-        limit = min(kernel.timeout, max(20 * self._slowest, _SHORTEST_LIMIT)) if impatient and self._slowest else None
-        outcomes = kernel.call_many(sent, limit)
+        outcomes = kernel.call_many(sent, self._limit(impatient))
         self._slowest = max(self._slowest, kernel.slowest)
         wanted = self._support.result_dtypes(self._unit.spec, cases[0])
         shape = next(iter(cases[0].shapes.values()))
@@ -80,6 +80,13 @@ class Caller:
         answer.outputs = {key: _joined(each, wanted[key])[: piece.size] for key, each in parts.items()}
         return answer
 
+    def _limit(self, impatient: bool = False) -> float | None:
+        """None leaves it to the kernel, which gives a first call longer."""
+        usual = self._kernel.timeout + 2 * self._slowest
+        if not self._slowest:
+            return None
+        return min(usual, max(20 * self._slowest, _SHORTEST_LIMIT)) if impatient else usual
+
     def finding(self, pieces: Sequence[Piece], seen: Fault) -> Finding:
         """With the smallest case that `replay` fails on. Each piece lies within the next."""
         kernel, unit = self._kernel, self._unit
@@ -88,12 +95,11 @@ class Caller:
             ((case, fault) for case in self._candidates(pieces, seen) if (fault := self._shown(case, seen))), None
         )
         kernel.open(unit.spec, unit.check, unit.imposed, transport.call_once)
-        case, fault = found or (self._cases(pieces[0].inputs)[0], seen)
-        remarks = [] if found else ["it did not fail again in a new call, so it depends on chance or on earlier calls"]
-        subjects = [fault.subject] if fault.subject else []
-        return Finding(
-            fault.kind, fault.grade, fault.message, self._saved(case), None, [], subjects, remarks, established=False
-        )
+        if found:
+            return plain_finding(unit.spec, *found)
+        finding = plain_finding(unit.spec, self._cases(pieces[0].inputs)[0], seen)
+        finding.remarks.append("it did not fail again in a new call, so it depends on chance or on earlier calls")
+        return finding
 
     def _candidates(self, pieces: Sequence[Piece], seen: Fault) -> Iterator[Case]:
         first, *others = pieces
@@ -103,26 +109,17 @@ class Caller:
         for inputs in plainer if any((values != values).any() for values in first.inputs.values()) else ():
             yield from (case for case in self._cases(inputs) if not self._support.limits.refusal(self._unit.spec, case))
         yield from self._cases(first.inputs)
-        if first.size < _VECTOR:
-            yield self._cases({name: np.resize(values, _VECTOR) for name, values in first.inputs.items()})[0]
+        if first.size < VECTOR:
+            yield self._cases({name: np.resize(values, VECTOR) for name, values in first.inputs.items()})[0]
         for piece in others:
             yield from self._cases(piece.inputs)
 
     def _shown(self, case: Case, seen: Fault) -> Fault | None:
         # The second call that is made here can name a wrong number better: as unwritten, or as a matter of chance.
-        faults = judge(self._reference, self._support, case, self._kernel.call(case)).faults
+        faults = judge(self._reference, self._support, case, self._kernel.call(case, self._limit())).faults
         alike = [one for one in faults if one.family == seen.family]
         others = [one for one in faults if one.kind in ("memory", "nondeterminism") and seen.wrong_numbers]
         return next((one for one in alike + others if one.grade in (seen.grade, "fail")), None)
-
-    def _saved(self, case: Case) -> dict[str, Any]:
-        data = case_to_json(self._unit.spec, case)
-        for name, array in case.inputs.items():
-            # The text "nan" has no payload.
-            if tensor_from_json(tensor := data["inputs"][name], Path()).tobytes() != array.tobytes():
-                del tensor["values"]
-                tensor["base64"] = base64.b64encode(array.tobytes()).decode()
-        return data
 
     def _cases(self, inputs: dict[str, Array]) -> list[Case]:
         count = next(iter(inputs.values())).size
@@ -146,6 +143,17 @@ class Caller:
         if not ranks or 0 in lengths:
             raise UsageError(f"{self._unit.spec.op}: the kernel's limits allow no call with inputs of one shape")
         return tuple(lengths)
+
+
+def plain_finding(spec: Spec, case: Case, fault: Fault) -> Finding:
+    data = case_to_json(spec, case)
+    for name, array in case.inputs.items() if spec.elementwise else ():
+        # The text "nan" has no payload.
+        if tensor_from_json(tensor := data["inputs"][name], Path()).tobytes() != array.tobytes():
+            del tensor["values"]
+            tensor["base64"] = base64.b64encode(array.tobytes()).decode()
+    subjects = [fault.subject] if fault.subject else []
+    return Finding(fault.kind, fault.grade, fault.message, data, subjects=subjects, established=False)
 
 
 def _without_nan(values: Array, replacement: float) -> Array:

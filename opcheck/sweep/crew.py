@@ -11,7 +11,8 @@ from opcheck.runner import processes
 from opcheck.runner.channel import Channel
 from opcheck.runner.host import Loaded
 from opcheck.runner.unit import Settings
-from opcheck.sweep.worker import Block, Done, serve_blocks
+from opcheck.sweep.blocks import Block, Done
+from opcheck.sweep.worker import serve_blocks
 
 
 class Crew:

@@ -15,6 +15,8 @@ from opcheck.spec.signature import parse_value
 from opcheck.sweep.spans import Span
 
 MOST_INPUTS = 2**32  # that --exhaustive goes through
+CALL_ELEMENTS = 4096  # about so many are in a call of an op that is not elementwise
+EXPECTED = "expected"  # what such an op's errors are plotted against
 
 
 @dataclass(frozen=True)
@@ -38,21 +40,26 @@ class Narrowing:
                 if name in spec.inputs_by_name:
                     bounds[name] = _bounds(value)
                 elif name in spec.attrs_by_name:
-                    attrs[name] = parse_value(value, spec.attrs_by_name[name].kind)
+                    kind = spec.attrs_by_name[name].kind
+                    attrs[name] = parse_value(f"[{value.strip('[]')}]" if kind in ("ints", "floats") else value, kind)
                 else:
                     raise UsageError(f"{unknown('argument', name, spec.arguments)} ({spec.op} is {spec.signature})")
             except ValueError as error:
                 raise UsageError(f"{word}: {error}") from None
-        for attr in spec.attrs:
-            if attr.required and attr.name not in attrs:
-                raise UsageError(f"{spec.op} has no default for {attr.name}: give {attr.name}=VALUE")
         narrowing = Narrowing(attrs, bounds, tuple(words))
-        call = narrowing.call(spec)
+        if spec.elementwise:
+            narrowing._check_call(spec)
+        return narrowing
+
+    def _check_call(self, spec: Spec) -> None:
+        for attr in spec.attrs:
+            if attr.required and attr.name not in self.attrs:
+                raise UsageError(f"{spec.op} has no default for {attr.name}: give {attr.name}=VALUE")
+        call = self.call(spec)
         for cause in call.broken_rules().values():
             raise UsageError(f"{spec.op} cannot be swept with these attributes: {cause}")
         if rule := call.unspecified():
             raise UsageError(f"{spec.op} is unspecified where `{rule}`")
-        return narrowing
 
     def tensors(self, spec: Spec) -> list[Input]:
         """An optional input is passed only if it is given values."""
@@ -76,11 +83,18 @@ def _bounds(text: str) -> tuple[float, ...]:
 
 
 def why_unsweepable(spec: Spec) -> str | None:
-    if not spec.elementwise:
-        return "is not elementwise, so its error is no function of one element"
-    if spec.verify or any(tensor.is_list for tensors in (spec.inputs, spec.outputs) for tensor in tensors):
-        return "has several right answers" if spec.verify else "has a list of tensors"
-    return None if set(spec.dtypes) & set(dtypes.INEXACT) else "takes no floats"
+    if not set(spec.dtypes) & set(dtypes.INEXACT):
+        return "takes no floats"
+    if spec.is_exact and not spec.elementwise:
+        return "only moves or selects data, so it has no error to measure"
+    has_list = any(tensor.is_list for tensors in (spec.inputs, spec.outputs) for tensor in tensors)
+    return (
+        "has a list of tensors"
+        if has_list and spec.elementwise
+        else "has several right answers"
+        if spec.verify
+        else None
+    )
 
 
 @dataclass(frozen=True)
@@ -102,10 +116,15 @@ class Domain:
     narrowing: Narrowing
     count: int
     exhaustive: bool
+    of_calls: bool = False  # the op is not elementwise, and `count` is that of its calls
 
     @staticmethod
     def of(spec: Spec, dtype: str, limits: Limits, narrowing: Narrowing, samples: int, exhaustive: bool) -> "Domain":
         """Whatever has no more inputs than would be sampled is gone through."""
+        if not spec.elementwise:
+            size = max((sum(map(math.prod, shapes.values())) for shapes in limits.shapes), default=0)
+            plotted = Operand(EXPECTED, Span.whole(dtypes.real_part(dtype)))
+            return Domain((plotted,), narrowing, -(-samples // max(size, CALL_ELEMENTS)), False, of_calls=True)
         operands = tuple(
             operand
             for tensor in narrowing.tensors(spec)
@@ -117,8 +136,8 @@ class Domain:
 
     @property
     def chunk(self) -> int:
-        """The inputs in a call. A long sweep is worth larger calls, and a short one needs parts for all the workers."""
-        return 2**18 if self.count > 2**24 else 2**16
+        """The least part. A long sweep is worth larger ones, and a short one needs some for every worker."""
+        return 16 if self.of_calls else 2**18 if self.count > 2**24 else 2**16
 
     @property
     def varied(self) -> list[Operand]:

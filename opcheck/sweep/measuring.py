@@ -30,6 +30,12 @@ class Errors:
     shares: Array | None  # None, or 0, where the screen showed that a share is no record
     open: Any = np.False_
 
+    def flattened(self) -> "Errors":
+        shares = None if self.shares is None else self.shares.reshape(-1)
+        return Errors(
+            self.value.ravel(), self.ulps.ravel(), shares, np.broadcast_to(self.open, self.ulps.shape).ravel()
+        )
+
 
 def flushes(conventions: Collection[str], dtype: str) -> bool:
     return FLUSH_SUBNORMALS in conventions and dtype != "float16"
@@ -73,7 +79,13 @@ class Meter:
         spec, value = evaluation.spec, evaluation.outputs[key]
         accuracy = spec.output(key).accuracy
         has_scalars = any(spec.attrs_by_name[name].kind == "scalar" for name in self._attrs)
-        if got.dtype != np.float32 or value.dtype != np.float64 or has_scalars or TF32 in conventions:
+        if (
+            not spec.elementwise
+            or got.dtype != np.float32
+            or value.dtype != np.float64
+            or has_scalars
+            or TF32 in conventions
+        ):
             return 0
         if FLUSH_SUBNORMALS in conventions:
             sizes = (abs(array) for array in (value, *evaluation.inputs.values()))
@@ -107,7 +119,7 @@ class Meter:
             return None
         part = self.evaluated({name: values[places] for name, values in evaluation.case.inputs.items()})
         own = self.in_full(part, key, got[places], conventions)
-        errors.value, errors.shares = value.copy(), np.zeros(got.size)
+        errors.value, errors.shares = value.copy(), np.zeros(got.shape)
         errors.open = np.broadcast_to(left_open, got.shape).copy()
         errors.value[places], errors.ulps[places], errors.open[places] = own.value, own.ulps, own.open
         errors.shares[places] = 0 if own.shares is None else own.shares
@@ -119,7 +131,7 @@ class Meter:
             return errors
         for reading in other_readings(evaluation, conventions):
             other = self._against(Evaluation(self._reference, self._support, reading), key, got, conventions)
-            shares = np.zeros(got.size) if other.shares is None else other.shares
+            shares = np.zeros(got.shape) if other.shares is None else other.shares
             # A reading that leaves the element open clears it, as it does in `run`.
             is_closer = (other.ulps < errors.ulps) & (~other.open | (errors.shares > 1))
             errors.value = np.where(is_closer, other.value, errors.value)
@@ -133,10 +145,12 @@ class Meter:
         expected = self.expected(evaluation, key, conventions)
         shares = excess(got, expected)
         if shares is None or not shares.any():
-            return Errors(expected.value, np.zeros(got.size), None, expected.open)
+            return Errors(expected.value, np.zeros(got.shape), None, expected.open)
         ulps = ulp_errors(got, expected.value, flushes(conventions, expected.dtype))
-        ulps[(shares > 1) & np.isinf(plain(got)) & np.isfinite(plain(expected.value))] = np.inf  # an overflow too early
-        return Errors(expected.value, np.where(shares == 0, 0, ulps), shares, expected.open)
+        overflows_early = (shares > 1) & np.isinf(plain(got)) & np.isfinite(plain(expected.value))
+        return Errors(
+            expected.value, np.select([shares == 0, overflows_early], [0, np.inf], ulps), shares, expected.open
+        )
 
     def _judged_precisely(
         self, evaluation: Evaluation, key: str, got: Array, conventions: Collection[str], errors: Errors

@@ -36,13 +36,14 @@ def added(one: Result, other: Result) -> Result:
 def concluded(result: Result) -> Result:
     """With the status that its counts and findings add up to."""
     grades = {finding.grade for finding in result.findings}
+    returned = result.profile.returned if result.profile else 0
     if result.error:
         result.status = "error"
     elif grades:
         result.status = "fail" if "fail" in grades else "warn"
-    elif result.declined and not result.cases:
+    elif result.declined and not returned:
         result.status = "unsupported"
-    elif not result.cases or result.declined > _MOST_DECLINED * (result.declined + result.cases):
+    elif not result.cases or result.declined > _MOST_DECLINED * (result.declined + returned):
         result.status = "inconclusive"
     else:
         result.status = "pass"

@@ -9,8 +9,8 @@ from opcheck.backends.functions import limits_of
 from opcheck.errors import UsageError
 from opcheck.runner.host import Loaded
 from opcheck.runner.plan import Plan, Selection
+from opcheck.sweep.blocks import Block
 from opcheck.sweep.domain import MOST_INPUTS, Domain, Narrowing, why_unsweepable
-from opcheck.sweep.worker import Block
 
 _MOST_BLOCKS = 1024  # of one op and dtype, unless that would make them longer than this:
 _LONGEST_BLOCK = 2**22
@@ -21,6 +21,7 @@ class Request:
     words: tuple[str, ...]  # NAME=VALUE
     samples: int
     exhaustive: bool
+    has_shapes: bool = False
 
 
 def sweepable(selection: Selection, request: Request) -> tuple[Selection, list[str]]:
@@ -29,15 +30,17 @@ def sweepable(selection: Selection, request: Request) -> tuple[Selection, list[s
     for op, spec in selection.specs.items():
         cause = why_unsweepable(spec)
         if cause and op in selection.named:
-            raise UsageError(f"{op} {cause}; `opcheck run {op} --cases N` checks it on many inputs")
+            raise UsageError(f"{op} {cause}; `opcheck run {op}` checks it")
         given = {word.partition("=")[0].strip() for word in request.words}
-        lacks_attrs = any(attr.required and attr.name not in given for attr in spec.attrs)
+        lacks_attrs = spec.elementwise and any(attr.required and attr.name not in given for attr in spec.attrs)
         if cause or (lacks_attrs and op not in selection.named):
             left_out.append(op)
+        elif request.has_shapes and spec.elementwise:
+            raise UsageError(f"--shape is for ops that are not elementwise, and {op} is swept in vectors")
         else:
             Narrowing.read(spec, request.words)  # a mistake should not wait for the backend to load
             kept.specs[op] = spec
-    note = f"not swept, as not elementwise on floats or for want of an attribute: {', '.join(left_out)}"
+    note = f"not swept, for want of an error to measure or of an attribute: {', '.join(left_out)}"
     if not kept.specs:
         raise UsageError(note)
     return kept, [note] * bool(left_out)
@@ -65,12 +68,17 @@ def blocks_of(plan: Plan, request: Request, backend: Loaded) -> list[Block]:
     if request.exhaustive and sampled:
         cause = f"{', '.join(dict.fromkeys(sampled))}: more than {MOST_INPUTS:,} inputs"
         if not any(block.domain.exhaustive for block in blocks):
-            raise UsageError(f"--exhaustive: {cause}; narrow an input, as in x=1:1.000001, or fix one, as in y=2")
+            hint = "; narrow an input, as in x=1:1.000001, or fix one, as in y=2" * (not blocks[0].domain.of_calls)
+            raise UsageError(f"--exhaustive: {cause}{hint}")
         plan.notes.append(f"sampled in spite of --exhaustive: {cause}")
     return blocks
 
 
 def identity(blocks: Sequence[Block], backend: Loaded, seed: int) -> str:
     """What all the shards of one sweep share."""
-    work = [(one.unit.spec.op, one.unit.dtype, one.unit.budget, one.domain) for one in blocks if not one.start]
+    work = [
+        (one.unit.spec.op, one.unit.dtype, one.unit.budget, one.unit.imposed, one.domain)
+        for one in blocks
+        if not one.start
+    ]
     return hashlib.sha256(repr((__version__, backend.info.identity, seed, work)).encode()).hexdigest()[:16]

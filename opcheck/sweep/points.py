@@ -1,8 +1,7 @@
 """A single element in words, with mpmath's opinion of its error."""
 
 import math
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,27 +12,12 @@ from opcheck.oracle.budgets import finite_size, ulp
 from opcheck.oracle.evaluation import Evaluation
 from opcheck.oracle.expected import other_readings
 from opcheck.oracle.precise import has_second_opinion
-from opcheck.sweep.inputs import Piece
 from opcheck.sweep.measuring import Meter, flushes, ulp_errors
 from opcheck.sweep.profile import Point
+from opcheck.sweep.tally import Element
 
 _BITS = 160
 _AGREEMENT = 0.01  # ulp, and as large a share of the error
-
-
-@dataclass(frozen=True)
-class Element:
-    chunk: Piece
-    place: int
-    key: str
-    got: Array  # of one element
-    ulps: float
-    share: float | None  # None if the screen passed it
-    conventions: Collection[str]
-
-    @property
-    def alone(self) -> Piece:
-        return self.chunk.cut(self.place, self.place + 1)
 
 
 def point_of(element: Element, meter: Meter) -> Point:

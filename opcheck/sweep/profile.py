@@ -74,6 +74,7 @@ class Profile:
     inputs: int  # in the whole sweep, with all its shards
     exhaustive: bool = False
     settings: list[str] = field(default_factory=list)  # what was fixed or narrowed, as NAME=VALUE
+    of_calls: bool = False  # the op is not elementwise, so each input is a whole call
     returned: int = 0  # the inputs for which the kernel gave a result
     histogram: list[int] = field(default_factory=lambda: [0] * (len(ULP_STEPS) + 2))
     warned: int = 0

@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 
 from opcheck.results import Report, Result, Run
 from opcheck.runner.session import Planner, Session
+from opcheck.sweep.blocks import HANG, Block
 from opcheck.sweep.crew import Crew
 from opcheck.sweep.merging import added
 from opcheck.sweep.plan import Request, blocks_of, identity
 from opcheck.sweep.profile import CHECK
-from opcheck.sweep.worker import HANG, Block
 
 Progress = Callable[[int, int, Result], None]  # inputs done, inputs in all, the result that has grown
 

@@ -1,23 +1,38 @@
 """Adds the errors of chunks up to a profile."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 
 import numpy as np
 
-from opcheck.arrays import Array, cast, dtype_name, float_format, plain
+from opcheck.arrays import Array, dtype_name, plain
 from opcheck.checks.compare import fail_ratio
-from opcheck.dtypes import INEXACT
-from opcheck.oracle.budgets import finite_size, ulp
 from opcheck.sweep.bins import Bins
 from opcheck.sweep.domain import Domain
 from opcheck.sweep.inputs import Piece
-from opcheck.sweep.measuring import Errors, Meter
-from opcheck.sweep.points import Element, point_of
-from opcheck.sweep.profile import ULP_STEPS, Axis, Profile
+from opcheck.sweep.measuring import Errors
+from opcheck.sweep.profile import ULP_STEPS, Profile
+
+
+@dataclass(frozen=True)
+class Element:
+    """One value of an output, by its place in the piece that gave it."""
+
+    piece: Piece
+    place: int
+    key: str
+    got: Array  # of one element
+    ulps: float
+    share: float | None  # None if the screen passed it
+    conventions: Collection[str]
+
+    @property
+    def alone(self) -> Piece:
+        return self.piece.cut(self.place, self.place + 1)
 
 
 def empty_profile(domain: Domain) -> Profile:
-    return Profile(domain.count, domain.exhaustive, list(domain.narrowing.words))
+    return Profile(domain.count, domain.exhaustive, list(domain.narrowing.words), domain.of_calls)
 
 
 def _plainest(piece: Piece, is_tied: Array) -> int:
@@ -33,28 +48,23 @@ class Tally:
     A block names an element only if it beats those of the earlier ones, since no other can be the sweep's worst.
     """
 
-    def __init__(self, domain: Domain, meter: Meter) -> None:
-        self._domain, self._meter = domain, meter
+    def __init__(self, domain: Domain) -> None:
+        self._domain = domain
         ascends = domain.exhaustive and len(domain.varied) == 1
         self._bins = [Bins(operand, ascends) for operand in domain.varied if operand.span.is_float]
         self._profile = empty_profile(domain)
         self._worst: Element | None = None
         self._tightest: Element | None = None
         self._most_ulps, self._most_share = -1.0, 0.0
-        self._measured: dict[str, Collection[str]] = {}  # by output, the conventions that applied
 
-    def add(self, piece: Piece, outputs: dict[str, Array], conventions: Collection[str]) -> None:
-        evaluation = self._meter.evaluated(piece.inputs)
-        self._profile.returned += piece.size
-        for key in (key for key in evaluation.outputs if key in outputs):
-            self._measured[key] = conventions
-            self._count(piece, key, outputs[key], self._meter.errors(evaluation, key, outputs[key], conventions))
+    def count_returned(self, count: int) -> None:
+        self._profile.returned += count
 
-    def _count(self, piece: Piece, key: str, got: Array, errors: Errors) -> None:
+    def count(self, piece: Piece, key: str, got: Array, errors: Errors, conventions: Collection[str]) -> None:
         def element(place: int) -> Element:
             share = None if errors.shares is None else float(errors.shares[place])
             own = got[place : place + 1].copy()
-            return Element(piece, place, key, own, float(errors.ulps[place]), share, self._measured[key])
+            return Element(piece, place, key, own, float(errors.ulps[place]), share, conventions)
 
         is_judged = ~np.broadcast_to(errors.open, got.shape) if np.any(errors.open) else None
         judged = got.size if is_judged is None else int(np.count_nonzero(is_judged))
@@ -98,23 +108,9 @@ class Tally:
         for bins in self._bins:
             bins.add_broken(plain(piece.of(bins.operand))[places], ulps[places], shares[places], fails)
 
-    def taken(self) -> tuple[Profile, Element | None]:
-        """The profile since the last time, and the element of its `tightest`."""
-        profile, tightest = self._profile, self._tightest
-        profile.worst = point_of(self._worst, self._meter) if self._worst else None
-        profile.tightest = point_of(tightest, self._meter) if tightest else None
-        profile.axes = [bins.taken() for bins in self._bins]
-        if len(self._domain.operands) == len(self._measured) == len(profile.axes) == 1 and profile.axes[0].bins:
-            self._add_budgets(profile.axes[0])
+    def taken(self) -> tuple[Profile, Element | None, Element | None]:
+        """The profile since the last time, with the elements for its `worst` and its `tightest`."""
+        taken = self._profile, self._worst, self._tightest
+        self._profile.axes = [bins.taken() for bins in self._bins]
         self._profile, self._worst, self._tightest = empty_profile(self._domain), None, None
-        return profile, tightest
-
-    def _add_budgets(self, axis: Axis) -> None:
-        ((key, conventions),) = self._measured.items()
-        evaluation = self._meter.evaluated({axis.name: cast([one.at for one in axis.bins], axis.dtype)})
-        expected = self._meter.expected(evaluation, key, conventions)
-        if expected.budget is None or expected.dtype not in INEXACT:
-            return
-        budgets = expected.budget / ulp(finite_size(expected.value), float_format(expected.dtype))
-        for one, budget, value in zip(axis.bins, budgets, expected.value, strict=True):
-            one.budget = float(budget) if np.isfinite(budget) and np.isfinite(value) else None
+        return taken

@@ -20,9 +20,10 @@ DEFAULT_SAMPLES = 2**20
     help=f"Inputs for each dtype that has more than that. [default: {DEFAULT_SAMPLES}]",
 )
 @options.choosing_kernels
+@options.shapes
 @options.running
 def command(**flags: Any) -> int:
-    """Measure an elementwise op's error over all inputs, or very many.
+    """Measure an op's error over all inputs, or very many.
 
     It shows the worst error in ulp, a histogram, and the ranges where the
     budget is broken; --html plots the error against the input.
@@ -31,6 +32,7 @@ def command(**flags: Any) -> int:
     NAME=VALUE sets an attribute, fixes an input or narrows one:
       opcheck sweep gelu approximate=true x=-10:10
       opcheck sweep pow y=0.5 --dtype float32 --exhaustive
+      opcheck sweep softmax axis=0 --shape x=512,64
     """
     from opcheck.cli.sweeping import sweep_ops
 
