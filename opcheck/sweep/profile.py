@@ -92,11 +92,11 @@ class Profile:
         data = asdict(self)
         for axis, entry in zip(self.axes, data["axes"], strict=True):
             entry["ranges"] = list(map(asdict, axis.ranges()))
-        return {key: _strict(value) for key, value in data.items()}
+        return dict(_strict(data))
 
 
 def _strict(value: Any) -> Any:
-    """NaN and the infinities are strings, as in a case file."""
+    """NaN and the infinities are strings, as in a case file. What has no value is left out."""
     if isinstance(value, dict):
         return {key: _strict(member) for key, member in value.items() if member is not None}
     if isinstance(value, list):
