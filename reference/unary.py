@@ -134,7 +134,8 @@ def digamma(x: Array) -> Any:
 def logit(x: Array, eps: float) -> Any:
     if eps > 0:
         x = np.clip(x, eps, 1 - x.dtype.type(eps))
-    return np.log(x / (1 - x))
+    # Near a half the quotient is near 1, and its rounding would be all of the logarithm.
+    return np.where(abs(x - 0.5) < 0.25, np.log1p((2 * x - 1) / (1 - x)), np.log(x / (1 - x)))
 
 
 def trunc(x: Array) -> Any:

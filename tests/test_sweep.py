@@ -98,6 +98,13 @@ def test_an_op_that_is_not_elementwise_is_profiled_from_drawn_calls(sweep, cli):
     assert cli("replay", run.findings[0]["file"], "--backend", "k.py").code == 1
 
 
+def test_a_kernel_that_equals_a_float64_reference_is_measured_by_mpmath(sweep):
+    source = "from scipy import special\ndef erf(x): return special.erf(x)"
+    (result,) = sweep(source, "erf", "--samples", 8192, dtype="float64").results
+    worst = result["profile"]["worst"]
+    assert (worst["ulps"] == worst["precise_ulps"], 0.3 < worst["ulps"] < 4) == (True, True)
+
+
 def test_an_empty_shard_says_so(sweep):
     run = sweep(None, "exp", "--shard", "2/2")
     assert (run.code, run.results) == (0, [])

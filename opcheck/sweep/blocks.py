@@ -20,7 +20,7 @@ from opcheck.sweep.profile import CHECK, Point
 from opcheck.sweep.tally import Element, Tally, empty_profile
 
 HANG = 4  # how many crashes or exceptions a hang counts as, for the time that it takes
-_NO_WIDER = "the reference is no more precise than float64, so the errors are differences from it, and include its own"
+_NO_WIDER = "the reference is no more precise than float64, so errors that mpmath did not measure include its own"
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,12 @@ class Sweeper(ABC):
     @abstractmethod
     def wrong_number(self, element: Element, point: Point) -> Finding: ...
 
+    @property
+    def reference_is_no_wider(self) -> bool:
+        """Known once the reference has been called."""
+        is_64_bit = dtypes.real_part(self.unit.dtype) == "float64"
+        return is_64_bit and not self.reference.takes_longdouble and not self.unit.spec.is_exact
+
     def run(self, block: Block) -> Done:
         done = self.done = Done(block.empty_result(self.kernel.loaded.info))
         done.result.limits, self._found = dict(self.support.limits.keys), []
@@ -110,9 +116,8 @@ class Sweeper(ABC):
         profile.found_at, result.findings = [index for index, _ in self._found], [one for _, one in self._found]
         result.profile, result.cases = profile, sum(profile.histogram)
         if result.cases and not self.unit.spec.is_exact:
-            is_64_bit = dtypes.real_part(self.unit.dtype) == "float64"
             result.budget_used = round(self.meter.record, 3)
-            result.notes += self._notes + [_NO_WIDER] * (is_64_bit and not self.reference.takes_longdouble)
+            result.notes += self._notes + [_NO_WIDER] * self.reference_is_no_wider
 
     def _missing(self) -> str | None:
         support, spec, narrowing = self.support, self.unit.spec, self.domain.narrowing

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from opcheck.arrays import cast, dtype_name, float_format
+from opcheck.arrays import Array, cast, dtype_name, float_format
 from opcheck.cases.case import place
 from opcheck.checks.compare import fail_ratio
 from opcheck.checks.verdict import Fault
@@ -15,10 +15,12 @@ from opcheck.sweep import transport
 from opcheck.sweep.blocks import Block, Sweeper
 from opcheck.sweep.calls import VECTOR, Answer, Caller
 from opcheck.sweep.inputs import Piece, Source
-from opcheck.sweep.points import point_of
+from opcheck.sweep.measuring import Errors
+from opcheck.sweep.points import point_of, precise_ulps
 from opcheck.sweep.profile import Axis, Point
 from opcheck.sweep.tally import Element
 
+_PRECISE_STRIDE = 256
 _FAILED_SIBLINGS = 3  # after so many, the search for one input that stops the kernel no longer tries the others
 
 
@@ -53,11 +55,23 @@ class ElementwiseSweeper(Sweeper):
             self.tally.count_returned(piece.size)
             for key, got in ((key, got) for key, got in answer.outputs.items() if key in evaluation.outputs):
                 errors = self.meter.errors(evaluation, key, got, answer.conventions)
+                if self.reference_is_no_wider and self.unit.spec.precise:
+                    self._measure_some_precisely(piece, key, got, errors, answer.conventions)
                 self.tally.count(piece, key, got, errors, answer.conventions)
             for fault in answer.faults:
                 pieces = [piece.cut(0, 1), piece.cut(0, VECTOR), piece]
                 self.report(piece.start, fault, partial(self._caller.finding, pieces, fault))
         return answer
+
+    def _measure_some_precisely(
+        self, piece: Piece, key: str, got: Array, errors: Errors, conventions: tuple[str, ...]
+    ) -> None:
+        """Else a kernel that calls the reference's library would seem exact. Verdicts stay those of `run`."""
+        places = np.flatnonzero(~np.broadcast_to(errors.open, got.shape) & np.isfinite(errors.ulps))
+        for spot in places[::_PRECISE_STRIDE].tolist():
+            ulps = precise_ulps(Element(piece, spot, key, got[spot : spot + 1], 0, None, conventions), self.meter)
+            if ulps is not None and np.isfinite(ulps):
+                errors.ulps[spot] = ulps
 
     def _search(self, chunk: Piece, fault: Fault) -> None:
         """Halves a chunk down to an input that stops the kernel. The halves that return are judged."""

@@ -31,9 +31,9 @@ def point_of(element: Element, meter: Meter) -> Point:
     if not has_second_opinion(evaluation):
         has_function = evaluation.spec.precise is not None
         point.unconfirmed = "the backend follows a convention" if has_function else "the spec has no `precise` function"
-    elif not all(np.isfinite(plain(values)).all() for values in alone.inputs.values()):
+    elif not _is_finite(element):
         point.unconfirmed = "at NaN and infinity the value is a matter of definition"
-    elif (precise := min(_precise_errors(element, evaluation), default=None)) is None:
+    elif (precise := precise_ulps(element, meter)) is None:
         point.unconfirmed = "the spec's `precise` function has no value there"
     else:
         # An infinity in place of a number counts as beyond measure, however near to overflow the number is.
@@ -42,6 +42,18 @@ def point_of(element: Element, meter: Meter) -> Point:
         if not math.isclose(precise, point.ulps, rel_tol=_AGREEMENT, abs_tol=_AGREEMENT):
             point.unconfirmed = f"it measures {precise:.3g} ulp, so the reference is imprecise there"
     return point
+
+
+def precise_ulps(element: Element, meter: Meter) -> float | None:
+    """None where mpmath has no opinion."""
+    evaluation = meter.evaluated(element.alone.inputs)
+    if not has_second_opinion(evaluation) or not _is_finite(element):
+        return None
+    return min(_precise_errors(element, evaluation), default=None)
+
+
+def _is_finite(element: Element) -> bool:
+    return all(np.isfinite(plain(values)).all() for values in element.alone.inputs.values())
 
 
 def _text(values: Array) -> str:
