@@ -1,8 +1,9 @@
 """What NumPy knows of each dtype, under the dtype's name."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import ml_dtypes
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from opcheck import dtypes
 
 Array = NDArray[Any]
+CHUNK = 2**15  # elements: a few arrays of this length fit a core's cache together
 
 NUMPY_DTYPES: dict[str, np.dtype[Any]] = {
     name: np.dtype(ml_dtypes.bfloat16 if name == "bfloat16" else name) for name in dtypes.ALL
@@ -23,8 +25,7 @@ def dtype_name(array: Array) -> str:
     return _NAMES.get(array.dtype) or str(array.dtype)
 
 
-@dataclass(frozen=True)
-class FloatFormat:
+class FloatFormat(NamedTuple):
     """The format of a float dtype, or of each part of a complex one."""
 
     bits: int
@@ -64,6 +65,31 @@ def cast(values: Any, dtype: str) -> Array:
 def plain(array: Array) -> Array:
     """The same values in a dtype on which all of NumPy works, which bfloat16 is not."""
     return array.astype(np.float32) if dtype_name(array) in dtypes.HALVES else array
+
+
+def everywhere(mask: Any) -> bool:
+    """mask.all(), in a third of the time for a small one."""
+    return bool(np.count_nonzero(mask) == mask.size)
+
+
+def stretched(values: Any, shape: tuple[int, ...]) -> Array:
+    """np.broadcast_to, without its cost where there is nothing to do. The result is not to be written to."""
+    array = np.asarray(values)
+    if array.shape == shape:
+        return array
+    return np.full(shape, array) if not array.ndim and math.prod(shape) < 1024 else np.broadcast_to(array, shape)
+
+
+def same_bytes(one: Array, other: Array) -> bool:
+    """Whether two arrays hold the same bits in row-major order. Large ones are not copied whole."""
+    if one.size <= CHUNK or one.size != other.size:
+        return one.tobytes() == other.tobytes()
+    first, second = one.reshape(-1), other.reshape(-1)
+    return all(first[part].tobytes() == second[part].tobytes() for part in chunks(one.size))
+
+
+def chunks(size: int, length: int = CHUNK) -> Iterator[slice]:
+    return (slice(start, min(start + length, size)) for start in range(0, size, length))
 
 
 def summed_to(array: Array, shape: tuple[int, ...]) -> Array:

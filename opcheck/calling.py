@@ -47,10 +47,10 @@ class Binding:
         return Binding(function, required, [*spec.named_arguments, *more])
 
     def __call__(self, arguments: Mapping[str, Any]) -> Any:
-        return self.function(
-            *[arguments[name] for name in self.by_position],
-            **{name: arguments[name] for name in self.by_name},
-        )
+        tensors = map(arguments.__getitem__, self.by_position)
+        if not self.by_name:
+            return self.function(*tensors)
+        return self.function(*tensors, **{name: arguments[name] for name in self.by_name})
 
 
 def outputs_by_name(spec: Spec, result: Any) -> dict[str, Any]:

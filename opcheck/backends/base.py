@@ -83,6 +83,8 @@ class Backend(ABC):
 
     def array(self, tensor: Any) -> Array:
         """A tensor's values. The result may share its memory."""
+        if type(tensor) is np.ndarray:
+            return tensor
         if not isinstance(tensor, np.ndarray | int | float | complex) and not hasattr(tensor, "__array__"):
             what = "None" if tensor is None else f"a {type(tensor).__name__}"
             raise MalformedError("shape", f"returned {what}, expected an array")
@@ -126,6 +128,8 @@ def require_cpu(name: str, device: str, hint: str = "") -> None:
 
 def outputs_by_key(spec: Spec, result: Any) -> dict[str, Any]:
     """A kernel's return value, taken apart."""
+    if spec.sole_output and type(result) is np.ndarray:
+        return {spec.sole_output: result}
     try:
         by_name = outputs_by_name(spec, result)
     except ValueError as error:

@@ -2,13 +2,13 @@
 
 import signal
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import NUMPY_DTYPES, Array, dtype_name
+from opcheck.arrays import NUMPY_DTYPES, Array, dtype_name, same_bytes
 from opcheck.backends.base import Backend, MalformedError
 from opcheck.backends.outcome import POISON_BYTES, Ending, Incident, Outcome
 from opcheck.backends.placement import NAN, Placed, poison
@@ -35,6 +35,9 @@ class Poisoning:
         return self.others.get((where, name), self.usual)
 
 
+_USUAL_POISONING = Poisoning()
+
+
 def ending_of(backend: Backend, error: BaseException) -> Ending:
     if isinstance(error, Exception):
         if backend.is_out_of_memory(error):
@@ -53,11 +56,13 @@ class KernelCall:
         spec: Spec,
         support: Support,
         case: Case,
-        poisoning: Poisoning | None = None,
+        poisoning: Poisoning = _USUAL_POISONING,
         placed: dict[str, Placed] | None = None,
+        earlier: Mapping[str, Array] | None = None,
     ) -> None:
+        """An `earlier` call of the same case gave these results, and may have left its inputs `placed`."""
         self.backend, self.spec, self.support, self.case = backend, spec, support, case
-        self.poisoning = poisoning or Poisoning()
+        self.poisoning, self.earlier = poisoning, earlier or {}
         self.placed = placed or {}
         self.buffers: dict[str, Placed] = {}
         self.results: dict[str, Any] = {}
@@ -80,24 +85,33 @@ class KernelCall:
         outcome.conventions = (*backend.conventions(self.spec, self.case), *self.support.limits.conventions)
         return outcome
 
+    def release(self) -> None:
+        """Frees all but the results."""
+        for placed in (*self.placed.values(), *self.buffers.values()):
+            placed.release()
+
     def _place(self) -> None:
-        case = self.case
-        upstream = {gradient_name(key): array for key, array in case.upstream.items()}
-        directions = {_direction_name(key): array for key, array in case.directions.items()}
-        for key, array in (case.inputs | upstream | directions).items():
-            if key in case.shared[1:] or key in case.scalars:
+        case, tensors = self.case, self.case.inputs
+        if case.upstream:
+            tensors = tensors | {gradient_name(key): array for key, array in case.upstream.items()}
+            tensors |= {_direction_name(key): array for key, array in case.directions.items()}
+        for key, array in tensors.items():
+            if key in case.scalars or key in case.shared[1:]:
                 continue
             guards = None
             if self.support.guards:
-                front, back = (poison(dtype_name(array), self.poisoning.of(w, key), False) for w in ("before", "past"))
-                guards = front, back
-            self.placed[key] = Placed(self.backend, array, case.layouts.get(key), guards)
+                dtype, kind = dtype_name(array), self.poisoning.of
+                guards = poison(dtype, kind("before", key), False), poison(dtype, kind("past", key), False)
+            self.placed[key] = self._placed(key, array, guards)
             if key in case.lod:
                 self.backend.set_lod(self.placed[key].tensor, case.lod[key])
         for key, (shape, dtype) in self._wanted_buffers().items() if self.support.buffers else ():
             if base_name(key) in self.support.buffers:
                 poisons = self.poisoning.of("in", key), self.poisoning.usual
                 self.buffers[key] = Placed.buffer(self.backend, shape, dtype, *poisons)
+
+    def _placed(self, key: str, array: Array, guards: tuple[Array, Array] | None) -> Placed:
+        return Placed(self.backend, array, self.case.layouts.get(key), guards)
 
     def _wanted_buffers(self) -> dict[str, tuple[Shape, str]]:
         spec, case = self.spec, self.case
@@ -114,33 +128,50 @@ class KernelCall:
         return wanted
 
     def _call(self) -> Outcome:
-        backend, spec, case = self.backend, self.spec, self.case
+        backend, case = self.backend, self.case
         if not self.placed:
             self._place()
+        placed, tensors = self.placed, {}
+        for key, array in case.inputs.items():
+            if key in placed:
+                tensors[key] = placed[key].tensor
+            else:
+                tensors[key] = array.item() if key in case.scalars else placed[case.shared[0]].tensor
+        for key, buffer in self.buffers.items():
+            tensors[key] = buffer.tensor
         _poison_small_blocks(case)
-        tensors = {
-            key: array.item()
-            if key in case.scalars
-            else self.placed[case.shared[0] if key in case.shared else key].tensor
-            for key, array in case.inputs.items()
-        }
-        outputs, gradients = self._invoke(tensors | {key: buffer.tensor for key, buffer in self.buffers.items()})
+        outputs, gradients = self._invoke(tensors)
         backend.synchronize()
-        self.results = outputs | {gradient_name(key): value for key, value in gradients.items() if value is not None}
-        outcome = Outcome(
-            outputs={key: self._read(key, value) for key, value in outputs.items()},
-            gradients={k: None if v is None else self._read(gradient_name(k), v) for k, v in gradients.items()},
-        )
-        outcome.lod = {key: backend.lod(value) for key, value in outputs.items()} if case.lod else {}
-        written = spec.inplace if case.inplace else None
-        for key, placed in (self.placed | self.buffers).items():
-            may_write = key == written or (key in case.shared and written in case.shared) or self._is_spent(key)
-            outcome.incidents.extend(placed.changes(backend, key, may_write or key in self.buffers))
-        if written:
-            outcome.incidents.extend(self._left_unwritten(written, tensors[written], outcome))
-        elif not outcome.incidents and case.check == "forward":
-            outcome.incidents.extend(self._aliases(outputs))
+        self.results, outcome = dict(outputs), Outcome()
+        for key, value in outputs.items():
+            outcome.outputs[key] = self._read(key, value)
+            if case.lod:
+                outcome.lod[key] = backend.lod(value)
+        for key, value in gradients.items():
+            outcome.gradients[key] = None if value is None else self._read(gradient_name(key), value)
+            if value is not None:
+                self.results[gradient_name(key)] = value
+        outcome.incidents = self._incidents(tensors, outputs)
         return outcome
+
+    def _incidents(self, tensors: Mapping[str, Any], outputs: Mapping[str, Any]) -> list[Incident]:
+        case, incidents = self.case, []
+        written = self.spec.inplace if case.inplace else None
+        for key, placed in self.placed.items():
+            may_write = key == written or (key in case.shared and written in case.shared) or self._is_spent(key)
+            if change := placed.change(self.backend, key, may_write):
+                incidents.append(change)
+        for key, buffer in self.buffers.items():
+            if change := buffer.change(self.backend, key, may_write=True):
+                incidents.append(change)
+        if written:
+            result, now = (self.backend.array(one) for one in (outputs[self.spec.outputs[0].name], tensors[written]))
+            if now.shape != result.shape or not same_bytes(now, result):
+                said = f"the in-place form returned a result that {written} does not hold"
+                incidents.append(Incident("aliasing", written, said))
+        elif not incidents and case.check == "forward" and (alias := self._alias(outputs)):
+            incidents.append(alias)
+        return incidents
 
     def _is_spent(self, key: str) -> bool:
         return base_name(key) in self.support.limits.overwrites
@@ -159,32 +190,33 @@ class KernelCall:
         array = self.backend.array(tensor)
         if dtype_name(array) not in NUMPY_DTYPES:
             raise MalformedError("dtype", f"{name} has dtype {array.dtype}")
-        return array.copy()
+        return self._kept(name, array)
 
-    def _left_unwritten(self, name: str, tensor: Any, outcome: Outcome) -> Iterator[Incident]:
-        result = outcome.outputs[self.spec.outputs[0].name]
-        now = self.backend.array(tensor)
-        if now.shape != result.shape or now.tobytes() != result.tobytes():
-            yield Incident("aliasing", name, f"the in-place form returned a result that {name} does not hold")
+    def _kept(self, name: str, array: Array) -> Array:
+        """A result's values, safe from later calls. Those of an earlier call serve where they are the same."""
+        known = self.earlier.get(name)
+        is_same = known is not None and (known.shape, known.dtype) == (array.shape, array.dtype)
+        return known if known is not None and is_same and same_bytes(known, array) else array.copy()
 
-    def _aliases(self, outputs: Mapping[str, Any]) -> Iterator[Incident]:
-        kept = [key for key in self.placed if key != self.spec.view and not self._is_spent(key)]
-        others = {f"the input {key}": self.placed[key].storage for key in kept}
+    def _alias(self, outputs: Mapping[str, Any]) -> Incident | None:
+        overlap, view, seen = self.backend.overlap, self.spec.view, dict[str, Any]()
         for key, tensor in outputs.items():
-            for name, other in others.items():
-                if self.backend.overlap(tensor, other):
-                    yield Incident("aliasing", key, f"{key} shares memory with {name}")
-                    return
-            if not self.spec.view:
-                others[f"the output {key}"] = tensor
+            for name, placed in self.placed.items():
+                if name != view and overlap(tensor, placed.storage) and not self._is_spent(name):
+                    return Incident("aliasing", key, f"{key} shares memory with the input {name}")
+            for name, other in seen.items():
+                if overlap(tensor, other):
+                    return Incident("aliasing", key, f"{key} shares memory with the output {name}")
+            if not view:
+                seen[key] = tensor
+        return None
 
-    def reuses_results_of(self, earlier: "KernelCall") -> Iterator[Incident]:
-        if self.spec.view:
-            return
-        for key, tensor in self.results.items():
-            if any(self.backend.overlap(tensor, other) for other in earlier.results.values()):
-                yield Incident("aliasing", key, f"{key} shares memory with the result of an earlier call")
-                return
+    def reuses_results_of(self, earlier: "KernelCall") -> list[Incident]:
+        for key, tensor in self.results.items() if not self.spec.view else ():
+            for other in earlier.results.values():
+                if self.backend.overlap(tensor, other):
+                    return [Incident("aliasing", key, f"{key} shares memory with the result of an earlier call")]
+        return []
 
 
 def _direction_name(key: str) -> str:
@@ -193,6 +225,8 @@ def _direction_name(key: str) -> str:
 
 def _poison_small_blocks(case: Case) -> None:
     """Leaves poison in the blocks that an unwritten result would get, which else may hold a stale right answer."""
-    for size in {array.nbytes for array in case.inputs.values() if 0 < array.nbytes <= _SMALL_BLOCK}:
-        block = _POISON[:size]
-        _ = block.copy(), block.copy(), block.copy()
+    last = 0
+    for array in case.inputs.values():
+        if last != array.nbytes <= _SMALL_BLOCK:
+            block = _POISON[: (last := array.nbytes)]
+            _ = block.copy(), block.copy(), block.copy()

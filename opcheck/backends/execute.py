@@ -1,9 +1,9 @@
 """Makes one case's call, more than once, and compares the calls. Runs in the kernel's process."""
 
+import operator
 import signal
 import time
 from dataclasses import replace
-from typing import Any
 
 from opcheck.backends import strays
 from opcheck.backends.base import Backend
@@ -12,36 +12,54 @@ from opcheck.backends.outcome import Claim, Ending, Outcome
 from opcheck.backends.placement import HIGH, LOW
 from opcheck.cases.case import Case, call_of
 from opcheck.cases.support import Support
+from opcheck.cases.tensor_json import MOST_ELEMENTS
 from opcheck.errors import one_line
 from opcheck.spec.model import Spec
+
+_REPEAT_POISONINGS = Poisoning(HIGH), Poisoning(LOW)
 
 
 def execute(backend: Backend, spec: Spec, support: Support, case: Case, timeout: float) -> Outcome:
     if case.declared:
         return _inferred(backend, spec, support, case, timeout)
-    first = KernelCall(backend, spec, support, case)
+    if not case.repeated:
+        return _compared(KernelCall, backend, spec, support, case, timeout)
+    from opcheck.backends.large_call import LargeCall, within_memory
+
+    if case.full_size > MOST_ELEMENTS:  # a second result would double the memory that it takes
+        return within_memory(LargeCall(backend, spec, support, case), timeout)
+    return _compared(LargeCall, backend, spec, support, case, timeout)
+
+
+def _compared(
+    kind: type[KernelCall], backend: Backend, spec: Spec, support: Support, case: Case, timeout: float
+) -> Outcome:
+    first = kind(backend, spec, support, case)
     outcome = first.run(timeout)
     if outcome.ending is not Ending.RETURNED or case.check == "reject":
         return outcome
     is_spent = case.inplace or outcome.incidents or support.limits.overwrites or support.guards
     reusable = first.placed if case.check == "forward" and not is_spent else None
-    runs = [(first, outcome)]
-    for poison in (HIGH, LOW) if first.buffers else (HIGH,):
-        call = KernelCall(backend, spec, support, case, Poisoning(poison), reusable)
+    runs, results = [(first, outcome)], outcome.results
+    for poisoning in _REPEAT_POISONINGS[: 2 if first.buffers else 1]:
+        if reusable is None:
+            runs[-1][0].release()
+        call = kind(backend, spec, support, case, poisoning, reusable, results)
         repeat = call.run(timeout)
         if repeat.is_fatal:
             return repeat
         if repeat.ending is Ending.OUT_OF_MEMORY:
             return outcome
-        outcome.incidents = outcome.incidents or repeat.incidents[:] or list(call.reuses_results_of(first))
-        if not outcome.repeat and (repeat.ending is not Ending.RETURNED or _bits(repeat) != _bits(outcome)):
+        outcome.incidents = outcome.incidents or repeat.incidents[:] or call.reuses_results_of(first)
+        if not outcome.repeat and not _repeats(repeat, outcome):
             outcome.repeat = repeat
+        call.results = {}
         runs.append((call, repeat))
     if not (support.guards and outcome.repeat):
         return outcome
 
     def again(poisoning: Poisoning) -> Outcome:
-        return KernelCall(backend, spec, support, case, poisoning).run(timeout)
+        return kind(backend, spec, support, case, poisoning).run(timeout)
 
     spoiling = list(strays.unwritten(runs, again))
     if not spoiling and strays.differ_grossly(outcome, [repeat for _, repeat in runs[1:]]):
@@ -51,9 +69,12 @@ def execute(backend: Backend, spec: Spec, support: Support, case: Case, timeout:
     return Outcome(Ending.MALFORMED, incidents=outcome.incidents + spoiling) if spoiling else outcome
 
 
-def _bits(outcome: Outcome) -> list[Any]:
-    arrays = [*outcome.outputs.values(), *outcome.gradients.values()]
-    return [array is not None and (array.shape, array.dtype, array.tobytes()) for array in arrays]
+def _repeats(second: Outcome, first: Outcome) -> bool:
+    """A call that gave the same bits as an earlier one holds that one's arrays."""
+    ours, theirs = second.results, first.results
+    if second.ending is not Ending.RETURNED or len(ours) != len(theirs) or second.elsewhere:
+        return False
+    return not first.elsewhere and all(map(operator.is_, ours.values(), theirs.values()))
 
 
 def _inferred(backend: Backend, spec: Spec, support: Support, case: Case, timeout: float) -> Outcome:

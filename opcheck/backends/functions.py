@@ -43,6 +43,8 @@ class Kernels:
 
     def chosen(self, spec: Spec, case: Case) -> Binding | None:
         """The kernel that the attributes select, or the only one that there is."""
+        if not self.selected:
+            return self.forward
         wanted = (kernel for name, kernel in self.selected.items() if call_of(spec, case).holds(spec.kernels[name]))
         return next(wanted, self.forward or next(iter(self.selected.values()), None))
 
@@ -139,8 +141,11 @@ class FunctionBackend(Backend):
         kernels = self._kernels[spec.op]
         kernel = kernels.inplace if inplace else kernels.chosen(spec, case)
         assert kernel is not None
-        buffers = {name: v for name, v in grouped(tensors, spec.outputs).items() if name in kernel.by_name}
-        result = kernel(_arguments(spec, case, tensors) | buffers)
+        arguments, buffers = _arguments(spec, case, tensors), {}
+        if kernel.by_name and not spec.outputs_by_name.keys().isdisjoint(kernel.by_name):
+            buffers = {name: v for name, v in grouped(tensors, spec.outputs).items() if name in kernel.by_name}
+            arguments |= buffers
+        result = kernel(arguments)
         if inplace and result is None and spec.inplace:
             result = tensors[spec.inplace]
         if buffers and (result is None or not kernel.optional.issuperset(buffers)):
@@ -156,6 +161,8 @@ class FunctionBackend(Backend):
 
     def spared(self, tensors: Tensors) -> dict[str, Any]:
         """With copies of what a kernel overwrites, which the caller would keep if it needed them."""
+        if not self.limits.overwrites:
+            return dict(tensors)
         return {key: self.copy(v) if base_name(key) in self.limits.overwrites else v for key, v in tensors.items()}
 
     def infer(self, spec: Spec, case: Case, source: str) -> Claim:
@@ -212,7 +219,7 @@ class FunctionBackend(Backend):
 
 
 def _arguments(spec: Spec, case: Case, tensors: Tensors) -> dict[str, Any]:
-    return spec.extra_defaults | _attributes(spec, case) | grouped(tensors, spec.inputs)
+    return spec.extra_defaults | spec.arguments_of(tensors, _attributes(spec, case))
 
 
 def _attributes(spec: Spec, case: Case) -> dict[str, Any]:

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from opcheck.arrays import Array
 from opcheck.cases.case import gradient_name
 from opcheck.cases.sequences import Offsets
+from opcheck.periods import Version
 from opcheck.spec.shape_functions import Declared, Shape
 
 # What fresh and what freed memory is filled with in a kernel's process.
@@ -56,12 +57,24 @@ class Outcome:
     lod: dict[str, Offsets] = field(default_factory=dict)  # by output
     claims: list[Claim] = field(default_factory=list)
     shapes: dict[str, Shape] | None = None  # in a shape case, of what the kernel returned; `detail` if it raised
+    # In a case with repeated rows `outputs` has the first rows, and this what later ones hold instead.
+    elsewhere: dict[str, list[Version]] = field(default_factory=dict)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what is at its default, since one crosses between processes for every case."""
+        state = {name: value for name, value in vars(self).items() if value and value is not Ending.RETURNED}
+        return state if self.shapes is None else state | {"shapes": self.shapes}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__init__(**state)  # type: ignore[misc]
 
     @property
     def results(self) -> dict[str, Array]:
         """Outputs and gradients, by the names that a message gives them."""
+        if not self.gradients:
+            return self.outputs
         return self.outputs | {gradient_name(key): v for key, v in self.gradients.items() if v is not None}
 
     @property
     def is_fatal(self) -> bool:
-        return self.ending in (Ending.CRASH, Ending.TIMEOUT)
+        return self.ending is Ending.CRASH or self.ending is Ending.TIMEOUT

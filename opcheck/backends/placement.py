@@ -1,7 +1,6 @@
 """Tensors in a kernel's memory: laid out, between guard zones, and compared afterwards with what they held."""
 
 import math
-from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -11,6 +10,7 @@ from opcheck.arrays import NUMPY_DTYPES, Array, cast, dtype_name, float_format, 
 from opcheck.backends.base import Backend
 from opcheck.backends.outcome import Incident
 from opcheck.cases.layouts import View, lay_out
+from opcheck.periods import fill_periodically, is_periodic
 from opcheck.spec.shape_functions import Shape
 
 # NaN shows in arithmetic but hides behind fmax and comparisons, where a very large or very negative number shows.
@@ -44,55 +44,78 @@ class Placed:
     """A tensor in the backend's memory, with what its storage held at the start."""
 
     def __init__(
-        self, backend: Backend, values: Array, layout: str | None = None, guards: tuple[Array, Array] | None = None
+        self,
+        backend: Backend,
+        values: Array,
+        layout: str | None = None,
+        guards: tuple[Array, Array] | None = None,
+        shape: Shape | None = None,
     ) -> None:
-        self.view: View | None = None
-        self.shape, self.before, self.guard = values.shape, values, 0
+        """The values repeat to fill `shape`, where that is given."""
+        self.shape = values.shape if shape is None else shape
+        self._held, self._guards = values, guards
+        self._size = math.prod(self.shape)  # of the storage, less its guard zones
+        self._layout: View | None = None
+        if not (layout or guards or shape):
+            self.storage = self.tensor = backend.tensor(values.copy())
+            return
         if layout:
-            self.before, self.view = lay_out(values, layout)
+            self._held, self._layout = lay_out(np.resize(values, shape) if shape else values, layout)
+            self._size = self._held.size
+        self._guard = min(-(-max(self._size, 1) // _GUARD) * _GUARD, _LONGEST_GUARD) if guards else 0
+        block = np.empty(self._size + 2 * self._guard, values.dtype)
+        fill_periodically(block[self._guard : self._guard + self._size], self._held)
         if guards:
-            self.guard = min(-(-max(values.size, 1) // _GUARD) * _GUARD, _LONGEST_GUARD)
-            front, back = (np.broadcast_to(fill, self.guard) for fill in guards)
-            self.before = np.concatenate([front, self.before.reshape(-1), back])
-            view = self.view or View(values.shape, _contiguous_strides(values.shape), 0)
-            self.view = view._replace(offset=view.offset + self.guard)
-        self.storage = backend.tensor(self.before.copy())
-        self.tensor = backend.view(self.storage, self.view) if self.view else self.storage
+            block[: self._guard], block[-self._guard :] = guards
+        if not (layout or guards):
+            self.storage = self.tensor = backend.tensor(block.reshape(self.shape))
+            return
+        view = self._layout or View(self.shape, _contiguous_strides(self.shape), 0)
+        self.storage = backend.tensor(block)
+        self.tensor = backend.view(self.storage, view._replace(offset=view.offset + self._guard))
 
     @staticmethod
     def buffer(backend: Backend, shape: Shape, dtype: str, inside: int, outside: int) -> "Placed":
         guard = poison(dtype, outside, True)
-        return Placed(backend, np.broadcast_to(poison(dtype, inside, True), shape), guards=(guard, guard))
+        return Placed(backend, poison(dtype, inside, True), guards=(guard, guard), shape=shape)
 
-    def changes(self, backend: Backend, name: str, may_write: bool) -> Iterator[Incident]:
+    def release(self) -> None:
+        """Frees the tensor. `untouched` still works."""
+        self.storage = self.tensor = None
+        self._held = self._held.flat[:1] if self._layout else self._held
+
+    def change(self, backend: Backend, name: str, may_write: bool) -> Incident | None:
         now = backend.array(self.storage)
-        if now.tobytes() == self.before.tobytes() and tuple(self.tensor.shape) == self.shape:
-            return
-        if self.view:
+        if self._guards:
+            if stray := self._write_to_guards(name, now[: self._guard], now[-self._guard :]):
+                return stray
+            now = now[self._guard : -self._guard]
+        if may_write and not self._layout:
+            return None
+        if now.size == self._size and is_periodic(now, self._held) and tuple(self.tensor.shape) == self.shape:
+            return None
+        if self._layout and now.shape == self._held.shape:
             outside = now.copy()
-            self.view.of(outside)[...] = self.view.of(self.before)
-            if (written := np.flatnonzero(~same_bits(outside, self.before))).size:
-                yield self._stray_write(name, written)
-                return
-        if not may_write:
-            yield Incident("mutation", name, f"the input {name} was changed")
+            self._layout.of(outside)[...] = self._layout.of(self._held)
+            if not is_periodic(outside, self._held):
+                return Incident("memory", name, f"memory between the elements of the view {name} was overwritten")
+        return None if may_write else Incident("mutation", name, f"the input {name} was changed")
 
-    def _stray_write(self, name: str, written: Array) -> Incident:
-        end = self.before.size - self.guard
-        if written[-1] >= end:
-            reach = int(written[-1]) - end + 1
-            count = f"{'at least ' * (reach == self.guard)}{reach} element{'s' * (reach != 1)}"
+    def _write_to_guards(self, name: str, front: Array, back: Array) -> Incident | None:
+        assert self._guards is not None
+        if back.tobytes() != self._guards[1].tobytes() * self._guard:
+            reach = int(np.flatnonzero(~same_bits(back, self._guards[1]))[-1]) + 1
+            count = f"{'at least ' * (reach == self._guard)}{reach} element{'s' * (reach != 1)}"
             return Incident("memory", f"past {name}", f"the kernel wrote {count} past the end of {name}")
-        if written[0] < self.guard:
+        if front.tobytes() != self._guards[0].tobytes() * self._guard:
             return Incident("memory", f"before {name}", f"the kernel wrote before the start of {name}")
-        return Incident("memory", name, f"memory between the elements of the view {name} was overwritten")
+        return None
 
     def untouched(self, result: Array) -> Array:
         """For a buffer, the elements that still hold its poison."""
-        assert self.view is not None
-        if result.shape != self.shape or dtype_name(result) != dtype_name(self.before):
+        if result.shape != self.shape or dtype_name(result) != dtype_name(self._held):
             return np.zeros((), bool)
-        return same_bits(result, self.view.of(self.before))
+        return same_bits(result, self._held)
 
 
 def _contiguous_strides(shape: Shape) -> tuple[int, ...]:

@@ -1,6 +1,8 @@
 """One call of one op, with everything that is needed to make it again."""
 
+import math
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,8 +18,10 @@ from opcheck.spec.shape_functions import Declared, Shape, aligned
 GRADIENT_CHECKS = ("grad", "grad2")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Case:
+    """Never changed once it is made, but not frozen: that would triple the cost of making one."""
+
     op: str
     check: str
     inputs: dict[str, Array]  # logical values, whatever their layout
@@ -34,6 +38,16 @@ class Case:
     extra: tuple[str, ...] = ()  # the extra attributes that are passed, each at its default
     declared: dict[str, Declared] = field(default_factory=dict)  # what a shape inference is told; only for those
     constants: bool = False  # it is told the inputs' values too
+    # A large case holds only the first rows of these inputs. The kernel gets them over and over, `rows` in all.
+    repeated: tuple[str, ...] = ()
+    rows: int = 0
+    resolved: Call | None = field(default=None, init=False, repr=False)  # kept by `call_of`
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value and name != "resolved"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__init__(**{"inputs": {}, **state})  # type: ignore[misc]
 
     @property
     def reported_check(self) -> str:
@@ -45,8 +59,18 @@ class Case:
         return {key: array.shape for key, array in self.inputs.items()}
 
     @property
+    def full_shapes(self) -> dict[str, Shape]:
+        """As the kernel gets them."""
+        shapes = self.shapes
+        return shapes | {key: (self.rows, *shapes[key][1:]) for key in self.repeated if key in shapes}
+
+    @property
+    def full_size(self) -> int:
+        return sum(map(math.prod, self.full_shapes.values())) if self.repeated else self.size
+
+    @property
     def size(self) -> int:
-        return sum(array.size for array in self.inputs.values())
+        return sum([array.size for array in self.inputs.values()])
 
     @property
     def differentiable(self) -> list[str]:
@@ -59,6 +83,7 @@ class Case:
         return list(self.wrt) or self.differentiable
 
 
+@cache
 def gradient_name(key: str) -> str:
     name, dot, member = key.partition(".")
     return f"{name}_grad{dot}{member}"
@@ -84,7 +109,14 @@ def case_dtype(spec: Spec, case: Case) -> str:
 
 
 def call_of(spec: Spec, case: Case) -> Call:
-    return Call(spec, case.shapes, case.attrs)
+    if case.resolved is None or case.resolved.spec is not spec:
+        case.resolved = Call(spec, case.shapes, case.attrs)
+    return case.resolved
+
+
+def full_call_of(spec: Spec, case: Case) -> Call:
+    """The call that the kernel sees."""
+    return Call(spec, case.full_shapes, case.attrs) if case.repeated else call_of(spec, case)
 
 
 def aligned_inputs(spec: Spec, case: Case) -> dict[str, Array]:

@@ -4,6 +4,7 @@ import itertools
 import random
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, TypeVar
 
 from opcheck import dtypes
@@ -47,9 +48,9 @@ class Dice:
         self.decks: dict[Hashable, list[int]] = {}
 
     def deal(self, site: Hashable, options: Sequence[T]) -> T:
-        deck = self.decks.setdefault((site, len(options)), [])
+        deck = self.decks.get(key := (site, len(options)))
         if not deck:
-            deck.extend(range(len(options)))
+            deck = self.decks[key] = list(range(len(options)))
             self.random.shuffle(deck)
         return options[deck.pop()]
 
@@ -74,6 +75,7 @@ def candidates(attr: Attr, dtype: str) -> tuple[Any, ...]:
     return tuple(as_kind(value, attr.kind) for value in by_kind.get(attr.kind, [attr.default]))
 
 
+@cache
 def _elements(dtype: str) -> tuple[Any, ...]:
     if dtype == "bool":
         return edge_values(dtype)
@@ -107,9 +109,23 @@ class Drawer(Scope):
             "summands": self._summands,
         }
         super().__init__(SHAPE_FUNCTIONS | drawing, {})
-        self._spec, self._form, self._dtype, self._style, self._dice = spec, form, dtype, style, dice
-        self._rank = dice.deal("rank", (1, 2, 2, 3, 3, 4)) if style.rank is None else style.rank
+        self._spec, self._form, self._dtype, self._dice = spec, form, dtype, dice
         self._adjust, self._present, self._fixed = adjust, present, fixed or {}
+        operands = spec.broadcast.operands if spec.broadcast else ()
+        self._pattern_of = {
+            tensor.name: tensor.shape or (_BROADCASTABLE if tensor.name in operands else _SAME_SHAPE)
+            for tensor in spec.inputs
+        }
+        # A style pins only the first few lengths, and those of a table matter more than those of its indices.
+        self._order = [tensor.name for tensor in sorted(spec.inputs, key=lambda tensor: tensor.is_index)]
+        self._candidates = cache(lambda name: candidates(spec.attrs_by_name[name], dtype))
+        self.begin(style)
+
+    def begin(self, style: Style) -> None:
+        """Forgets the call that was drawn."""
+        self.clear()
+        self._style = style
+        self._rank = self._dice.deal("rank", (1, 2, 2, 3, 3, 4)) if style.rank is None else style.rank
         self._patterns: list[Expression] = []
         self._lengths_drawn = 0
         self._operands_drawn = 0
@@ -120,12 +136,12 @@ class Drawer(Scope):
     def call(self) -> tuple[dict[str, Shape], dict[str, Any]]:
         """Shapes by key, and the attributes that are given. Raises a misfit where the style cannot be met."""
         shapes: dict[str, Shape] = {}
-        # A style pins only the first few lengths, and those of a table matter more than those of its indices.
-        for tensor in sorted(self._spec.inputs, key=lambda tensor: tensor.is_index):
-            self[tensor.name]
+        for name in self._order:
+            self[name]
         for tensor in self._spec.inputs:
-            shapes |= checked_shapes(self._pattern(tensor), keyed(tensor, self[tensor.name]))
-        values = {attr.name: self[attr.name] for attr in self._spec.attrs}
+            drawn = keyed(tensor, self[tensor.name])
+            shapes |= checked_shapes(tensor.shape, drawn) if tensor.shape else drawn
+        values = {name: self[name] for name in self._spec.attrs_by_name}
         if self._style.pinned and max(self._style.pinned) >= self._lengths_drawn:
             raise ShapeError("too few lengths for the style")
         return shapes, {name: value for name, value in values.items() if name in self._given}
@@ -134,8 +150,8 @@ class Drawer(Scope):
         return self._dice.deal(site, range(count))
 
     def __missing__(self, name: str) -> Any:
-        self[name] = self._draw(name)
-        return self[name]
+        value = self[name] = self._draw(name)
+        return value
 
     def _draw(self, name: str) -> Any:
         if tensor := self._spec.inputs_by_name.get(name):
@@ -150,11 +166,7 @@ class Drawer(Scope):
         single_lengths = pattern.names.difference(
             pattern.unpacked_names, self._spec.inputs_by_name, self._spec.attrs_by_name
         )
-        return tuple(self._length() for _ in range(self._rank - len(single_lengths)))
-
-    def _pattern(self, tensor: Input) -> Expression:
-        broadcasts = self._spec.broadcast and tensor.name in self._spec.broadcast.operands
-        return tensor.shape or (_BROADCASTABLE if broadcasts else _SAME_SHAPE)
+        return tuple([self._length() for _ in range(self._rank - len(single_lengths))])
 
     def _tensor(self, tensor: Input) -> Any:
         if tensor.optional and not (
@@ -162,7 +174,7 @@ class Drawer(Scope):
             and (tensor.name in self._present or self._dice.deal(tensor.name, (True, True, False)))
         ):
             return None
-        self._patterns.append(self._pattern(tensor))
+        self._patterns.append(self._pattern_of[tensor.name])
         try:
             if tensor.is_list:
                 count = self._dice.deal(tensor.name, (1, 2, 2, 3, 5))
@@ -216,7 +228,7 @@ class Drawer(Scope):
         elif attr.kind == "bool" and not attr.choices:
             value = self._drawn_flags()[attr.name]
         else:
-            value = self._dice.deal(attr.name, candidates(attr, self._dtype))
+            value = self._dice.deal(attr.name, self._candidates(attr.name))
         if value is None:
             return attr.default
         self._given[attr.name] = value

@@ -51,7 +51,7 @@ _FEWEST_LARGE_CASES = 8
 _ATTEMPTS = 20
 _CALLS_PER_STYLE = 2
 
-Drawn = tuple[dict[str, Shape], dict[str, Any]]
+Drawn = tuple[dict[str, Shape], dict[str, Any], Call]
 
 
 def affordable_cases(elements: int, check: str) -> int:
@@ -70,7 +70,9 @@ class Generator:
         self._most_elements = math.inf if limits.shapes else max(_MOST_ELEMENTS, 8 * limits.fitted(1) ** 2)
         self._has_arranged_inputs = any(tensor.is_index or tensor.sorted for tensor in spec.inputs)
         self._fixed_attrs = set(spec.attrs_by_name).difference(self.strata.form.arguments if self.strata.form else ())
+        self._has_ranges = any(tensor.range for tensor in spec.inputs)
         self._previous: Drawn | None = None
+        self._drawers: dict[bool, Drawer] = {}
         self._calls_by_style: dict[tuple[str, bool], list[Drawn | None]] = {}
         self._refusals: Counter[str] = Counter()
 
@@ -128,10 +130,11 @@ class Generator:
         drawn = self._previous if plan.repeats_shapes else draw_call(plan, inplace)
         if drawn is None:
             return None
-        shapes, attrs = self._previous = drawn
-        inputs = self._inputs(plan, shapes, attrs)
+        shapes, attrs, call = self._previous = drawn
+        data = [key for key in shapes if base_name(key) in self.spec.data_inputs]
+        inputs = self._inputs(plan, shapes, call, data)
         case = Case(self.spec.op, self.check, inputs, attrs, inplace=inplace)
-        data = [key for key in inputs if base_name(key) in self.spec.data_inputs]
+        case.resolved = call
         chosen = data[plan.operand % len(data)]
         if plan.recipes == ("kinks",):
             self._plant_kinks(case)
@@ -150,8 +153,9 @@ class Generator:
         if plan.extra:
             case = replace(case, extra=tuple(self.spec.extra_defaults))
         if self.check in GRADIENT_CHECKS:
-            case = replace(self.with_upstream(case), wrt=(chosen,) if plan.alone else ())
+            case = self.with_upstream(replace(case, wrt=(chosen,)) if plan.alone else case)
         case = self._laid_out(case, plan) if plan.layout else case
+        case.resolved = call
         # A layout that repeats elements can undo an arrangement, and a range may be too narrow for distinct values.
         if self._has_arranged_inputs and (broken := broken_rules(self.spec, case)):
             self._refusals[next(iter(broken.values()))] += 1
@@ -193,17 +197,19 @@ class Generator:
             try:
                 if self.limits.bounds_shapes:
                     shapes, attrs = steered_call(*arguments, self.limits, modest=attempt > 2)
+                elif (drawer := self._drawers.get(inplace)) is not None:
+                    drawer.begin(plan.style)
+                    shapes, attrs = drawer.call()
                 else:
-                    shapes, attrs = Drawer(*arguments).call()
+                    shapes, attrs = self._drawers.setdefault(inplace, Drawer(*arguments)).call()
             except MISFITS:
                 continue
             limit = self.limits.keys and self.limits.shape_refusal(self.spec, shapes, attrs)
-            if refusal := self._refusal(Call(self.spec, shapes, attrs), shapes, inplace) or (
-                limit and f"it breaks {limit}"
-            ):
+            call = Call(self.spec, shapes, attrs)
+            if refusal := self._refusal(call, shapes, inplace) or (limit and f"it breaks {limit}"):
                 self._refusals[refusal] += 1
             else:
-                return shapes, attrs
+                return shapes, attrs, call
         return None
 
     def _refusal(self, call: Call, shapes: dict[str, Shape], inplace: bool) -> str | None:
@@ -213,16 +219,14 @@ class Generator:
             return next(iter(broken.values()))
         if sum(map(math.prod, (*shapes.values(), *call.output_shapes().values()))) > self._most_elements:
             return f"its tensors hold over {self._most_elements} elements"
-        for key, shape in shapes.items():
+        for key, shape in shapes.items() if self._has_ranges else ():
             bounds = call.value_range(key)
             if bounds and np.any(np.greater(*bounds)) and 0 not in shape:
                 return f"the range of {key} is empty"
         return "the output does not fit in place" if inplace and not fits_in_place(self.spec, call) else None
 
-    def _inputs(self, plan: Plan, shapes: dict[str, Shape], attrs: dict[str, Any]) -> dict[str, Array]:
-        common = self.dice.random.random()
-        data = [key for key in shapes if base_name(key) in self.spec.data_inputs]
-        call, inputs = Call(self.spec, shapes, attrs), {}
+    def _inputs(self, plan: Plan, shapes: dict[str, Shape], call: Call, data: list[str]) -> dict[str, Array]:
+        common, inputs = self.dice.random.random(), {}
         for key, shape in shapes.items():
             tensor = self.spec.input(key)
             operand = data.index(key) if key in data else -1
@@ -237,13 +241,14 @@ class Generator:
                 self._plant(values, plan)
             if self.limits.finite or self.limits.ranges:
                 values = steered_values(values, tensor.name, self.limits, draw)
-            if values.size and (bounds := call.value_range(key)):
+            if tensor.range and values.size and (bounds := call.value_range(key)):
                 pattern = self.dice.deal((key, "pattern"), INDEX_PATTERNS) if tensor.is_index else "random"
                 values = drawn_within(values, bounds, draw, "spread" if must_be_distinct(call, key) else pattern)
             # A kernel that does not take the attribute which names the sentinel knows of none.
             if tensor.sentinel and not tensor.sentinel.names & self._fixed_attrs:
                 values = with_sentinels(call, key, values, draw, self.dice.deal((key, "sentinels"), SENTINEL_SHARES))
-            inputs[key] = arranged(call, key, values.reshape(shape))
+            values = values.reshape(shape)
+            inputs[key] = arranged(call, key, values) if tensor.sorted or tensor.distinct else values
         return inputs
 
     def _values(self, recipe: str, draw: Draw, operand: int) -> Array:

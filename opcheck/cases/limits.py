@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -92,7 +93,7 @@ class Limits:
             accumulator=keys.get("accumulator"),
         )
 
-    @property
+    @cached_property
     def bounds_shapes(self) -> bool:
         lengths = self.min_length or self.max_length or self.multiple_of
         return bool(lengths or self.ranks or self.shapes or not self.broadcast)
@@ -147,7 +148,7 @@ class Limits:
                 parts = (array.real, array.imag) if np.iscomplexobj(array) else (plain(array),)
                 if not all(((part >= np.float64(low)) & (part <= np.float64(high))).all() for part in parts):
                     return f"the range of {key}"
-        return self.shape_refusal(spec, case.shapes, case.attrs)
+        return self.shape_refusal(spec, case.full_shapes, case.attrs)
 
     def may_overlap(self, case: Case) -> bool:
         """No caller would let a kernel write to memory that stands for several elements."""

@@ -132,6 +132,9 @@ class Support:
 
     def compute_dtype(self, spec: Spec, case: Case) -> str:
         """The one dtype to which the data inputs are promoted."""
+        alike = {array.dtype for array in case.inputs.values()}
+        if len(alike) == 1 and not case.scalars and not self.promotions:
+            return dtype_name(next(iter(case.inputs.values())))
         keys = self.promoted_keys(spec, case)
         result, *others = (dtype_name(case.inputs[key]) for key in keys if key not in case.scalars)
         for other in others:

@@ -55,7 +55,7 @@ def check_arguments(spec: Spec, case: Case) -> None:
         if isinstance(value, complex) or (dtype not in dtypes.FLOATS and not (low <= value <= high and value % 1 == 0)):
             raise ValueError(f"{attr.name}: {value} is not a value of {dtype}")
         if dtype not in dtypes.FLOATS and isinstance(value, float):
-            case.attrs[attr.name] = int(value)
+            case.attrs[attr.name], case.resolved = int(value), None
 
 
 def check_call(spec: Spec, case: Case) -> None:

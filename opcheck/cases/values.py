@@ -79,7 +79,7 @@ def _complex(real: Array, imaginary: Array, dtype: str) -> Array:
     return result
 
 
-@dataclass(frozen=True)
+@dataclass
 class Draw:
     """What a recipe has to work with."""
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from opcheck import dtypes
-from opcheck.arrays import Array, cast, dtype_name, float_format, number_text, plain
+from opcheck.arrays import Array, cast, dtype_name, everywhere, float_format, number_text, plain, stretched
 from opcheck.backends.outcome import POISON_BYTES
 from opcheck.cases.case import place
 from opcheck.checks.verdict import Fault
@@ -61,9 +61,13 @@ def _same(got: Array, value: Array, zero_sign: bool) -> Any:
 def measured_excess(got: Array, expected: Expected) -> Array:
     value, budget = expected.value, expected.budget
     assert budget is not None
-    got = plain(got).astype(np.result_type(value, np.complex64) if np.iscomplexobj(got) else value.dtype)
+    got = got.astype(np.result_type(value, np.complex64) if got.dtype.kind == "c" else value.dtype)
     error = abs(got - value)
-    if not np.isfinite(error).all():
+    if expected.slack is None:
+        ratios = np.asarray(error / budget, np.float64)
+        if everywhere(np.isfinite(ratios)):
+            return ratios if expected.open is np.False_ else np.where(expected.open, 0.0, ratios)
+    if not everywhere(np.isfinite(error)):
         largest = float_format(expected.dtype).largest
         error = _distance(got.real, value.real, largest)
         if np.iscomplexobj(got):
@@ -92,16 +96,17 @@ def fail_ratio(dtype: str) -> float:
 def passing_share(ratios: Array | None, expected: Expected) -> float | None:
     if ratios is None or expected.budget is None:
         return None
-    return float(ratios.max(initial=0, where=ratios <= 1))
+    worst = float(ratios.max(initial=0))
+    return worst if worst <= 1 else float(ratios.max(initial=0, where=ratios <= 1))
 
 
 def judged_elements(expected: Expected) -> int:
     if not expected.open.ndim:
         return 0 if expected.open else expected.value.size
-    return int(expected.value.size - np.count_nonzero(np.broadcast_to(expected.open, expected.value.shape)))
+    return int(expected.value.size - np.count_nonzero(stretched(expected.open, expected.value.shape)))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Mismatch:
     """A tensor with its errors measured."""
 

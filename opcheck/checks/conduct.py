@@ -13,6 +13,8 @@ _KINDS = {Ending.CRASH: "crash", Ending.TIMEOUT: "timeout"}
 
 def early_verdict(outcome: Outcome) -> Verdict | None:
     """For a call that returned nothing to compare."""
+    if outcome.ending is Ending.RETURNED:
+        return None
     if outcome.ending in (Ending.UNSUPPORTED, Ending.OUT_OF_MEMORY):
         return Verdict(judged=False, declined=outcome.detail)
     if outcome.ending is Ending.RAISED:
@@ -20,9 +22,7 @@ def early_verdict(outcome: Outcome) -> Verdict | None:
         return Verdict([Fault("raises", outcome.detail.partition(":")[0], f"raised {outcome.detail}")])
     if outcome.ending is Ending.MALFORMED:
         return Verdict(list(incident_faults(outcome)))
-    if outcome.ending in _KINDS:
-        return Verdict([Fault(_KINDS[outcome.ending], "", outcome.detail)])
-    return None
+    return Verdict([Fault(_KINDS[outcome.ending], "", outcome.detail)])
 
 
 def incident_faults(outcome: Outcome) -> Iterator[Fault]:
@@ -31,11 +31,10 @@ def incident_faults(outcome: Outcome) -> Iterator[Fault]:
 
 
 def form_faults(subject: str, got: Array, shape: tuple[int, ...], dtype: str) -> Iterator[Fault]:
-    name = place(subject, ())
     if got.shape != shape:
-        yield Fault("shape", subject, f"{name} has shape {list(got.shape)}, expected {list(shape)}")
+        yield Fault("shape", subject, f"{place(subject, ())} has shape {list(got.shape)}, expected {list(shape)}")
     if dtype_name(got) != dtype:
-        yield Fault("dtype", subject, f"{name} has dtype {dtype_name(got)}, expected {dtype}")
+        yield Fault("dtype", subject, f"{place(subject, ())} has dtype {dtype_name(got)}, expected {dtype}")
 
 
 def is_comparable(got: Array, dtype: str) -> bool:

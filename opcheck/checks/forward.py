@@ -42,7 +42,7 @@ class ForwardCheck:
         verdict = self.judge_outputs(outcome.outputs)
         if outcome.repeat:
             verdict = with_repeat(verdict, self.judge(outcome.repeat))
-        verdict.faults.extend(incident_faults(outcome))
+        verdict.faults.extend(incident_faults(outcome) if outcome.incidents else ())
         verdict.faults.extend(self._lod_faults(outcome) if outcome.lod else ())
         return verdict
 
@@ -78,7 +78,9 @@ class ForwardCheck:
 
     def judge_outputs(self, outputs: dict[str, Array]) -> Verdict:
         evaluation, verdict = self.evaluation, Verdict()
-        for key in sorted(outputs.keys() ^ evaluation.shapes.keys()):
+        for key in (
+            sorted(outputs.keys() ^ evaluation.shapes.keys()) if outputs.keys() != evaluation.shapes.keys() else ()
+        ):
             if not evaluation.spec.output(key).auxiliary:
                 state = "is one tensor too many" if key in outputs else "is missing"
                 verdict.faults.append(Fault("shape", base_name(key), f"{place(key, ())} {state}"))
@@ -105,11 +107,13 @@ class ForwardCheck:
         verdict.elements += judged_elements(expected)
         if ratios is None:
             return
-        if ratios.max(initial=0) > 1:
-            for reading in other_readings(evaluation, self._conventions):
-                other = self._expectations(Evaluation(evaluation.reference, self._support, reading))[key]
-                alternative = excess(got, widened(other, multiple))
-                ratios = np.asarray(np.minimum(ratios, 0 if alternative is None else alternative))
+        if (worst := float(ratios.max(initial=0))) <= 1:
+            verdict.use_budget(None if expected.budget is None else worst)
+            return
+        for reading in other_readings(evaluation, self._conventions):
+            other = self._expectations(Evaluation(evaluation.reference, self._support, reading))[key]
+            alternative = excess(got, widened(other, multiple))
+            ratios = np.asarray(np.minimum(ratios, 0 if alternative is None else alternative))
         if ratios.max(initial=0) > 1 and has_second_opinion(evaluation):
             expected, ratios = self._judged_precisely(key, got, ratios, multiple)
         verdict.use_budget(passing_share(ratios, expected))

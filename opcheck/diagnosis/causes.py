@@ -138,6 +138,8 @@ class Causes:
 
     def runnable(self, case: Case, kinds: Sequence[str] = ("crash", "timeout")) -> Case | None:
         """The case without the elements that are known to stop the kernel; None if nothing is left of it."""
+        if not self._causes and not self._seen:
+            return case
         causes = [cause for cause in (*self._causes, *self._seen.values()) if cause.fault.kind in kinds]
         if case.check == "reject":
             # Unchecked input that is recorded to crash may instead spoil the heap, and kill an innocent call later.

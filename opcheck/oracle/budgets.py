@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import Array, FloatFormat, float_format
+from opcheck.arrays import Array, FloatFormat, everywhere, float_format
 from opcheck.oracle.evaluation import Evaluation
 from opcheck.spec.model import Accuracy
 from opcheck.spec.rules import evaluate
 
 _PERTURBATION = 2.0**-26
 _PERTURBATIONS = 6
+_EXPONENT_BITS = np.uint64(0x7FF << 52)
 
 
 def allowance(form: FloatFormat) -> int:
@@ -22,6 +24,10 @@ def allowance(form: FloatFormat) -> int:
 
 def ulp(size: Array, form: FloatFormat) -> Array:
     """The spacing of the format at each non-negative size."""
+    if size.dtype == np.float64:
+        # Without its fraction bits a number is the power of two below it. frexp and ldexp take ten times as long.
+        power = (size.view(np.uint64) & _EXPONENT_BITS).view(np.float64)
+        return np.asarray(np.maximum(power, form.smallest_normal) * form.eps)
     exponent = np.frexp(np.maximum(size, form.smallest_normal))[1]
     return np.asarray(np.ldexp(size.dtype.type(form.eps), exponent - 1))
 
@@ -31,7 +37,13 @@ def finite_size(values: Array) -> Array:
     if values.dtype == object:
         return np.asarray(abs(values), object)
     size = np.asarray(abs(values))
-    return size if np.isfinite(size).all() else np.asarray(abs(np.nan_to_num(values, posinf=0, neginf=0)))
+    finite = np.isfinite(size)
+    if everywhere(finite):
+        return size
+    if values.dtype.kind != "c":
+        return np.where(finite, size, 0)
+    real, imaginary = (np.where(np.isfinite(part), part, 0) for part in (values.real, values.imag))
+    return np.asarray(np.minimum(np.hypot(real, imaginary), np.finfo(real.dtype).max))
 
 
 class Budget:
@@ -48,14 +60,7 @@ class Budget:
         self._flushes = flushes
         self._tiny = form.smallest_normal if flushes or self._accuracy.underflows else form.smallest_subnormal
         self.overflows: Any = overflow_on_the_way(evaluation, key, form.largest * (1 - 4 * form.eps))
-        models: dict[str, Callable[[], Any]] = {
-            "arithmetic": self._arithmetic,
-            "function": self._formula,
-            "formula": self._formula,
-            "sum": self._sum,
-            "fft": self._fft,
-        }
-        bound = models[self._accuracy.model]()
+        bound = _MODELS[self._accuracy.model](self)
         if form.bits == 64 and self._size.dtype == np.float64:
             bound = 2 * bound  # the reference is no more precise than the kernel
         self.bound: Array = np.asarray(bound)
@@ -70,12 +75,12 @@ class Budget:
 
     def _formula(self) -> Any:
         scale: Any = 0
-        if self._accuracy.scale:
-            scale = self._evaluation.spread(self._accuracy.scale, self._key)
-        elif self._accuracy.model == "formula":
-            scale = self._measured_sensitivity()
-        self.terms = scale = np.where(np.isfinite(scale), scale, 0)
-        bound = allowance(self._form) * (self._ulp + self._form.eps * scale) + self._tiny
+        rounding = self._ulp
+        if (rule := self._accuracy.scale) or self._accuracy.model == "formula":
+            scale = self._evaluation.spread(rule, self._key) if rule else self._measured_sensitivity()
+            self.terms = scale = np.where(np.isfinite(scale), scale, 0)
+            rounding = rounding + self._form.eps * scale
+        bound = allowance(self._form) * rounding + self._tiny
         if self._accuracy.length or not (self._accuracy.scale or self._evaluation.spec.elementwise):
             bound = bound + self._growth() * self._accumulator.eps * np.maximum(self._size, scale)
         return bound
@@ -155,6 +160,15 @@ class Budget:
         return 4 * self._ulp + rounding + leakage + 4 * length * self._tiny
 
 
+_MODELS: dict[str, Callable[[Budget], Any]] = {
+    "arithmetic": Budget._arithmetic,
+    "function": Budget._formula,
+    "formula": Budget._formula,
+    "sum": Budget._sum,
+    "fft": Budget._fft,
+}
+
+
 def overflow_on_the_way(evaluation: Evaluation, key: str, largest: Any, smallest: Any = None) -> Any:
     """Where an intermediate that the spec declares leaves the dtype's range although no input is infinite."""
     overflows: Any = np.False_
@@ -165,8 +179,7 @@ def overflow_on_the_way(evaluation: Evaluation, key: str, largest: Any, smallest
             continue
         from_finite: Any = np.isfinite(value)
         if evaluation.spec.elementwise:
-            finite = np.broadcast_arrays(*map(np.isfinite, evaluation.data().values()))
-            from_finite = from_finite | np.all(finite, axis=0)
+            from_finite = from_finite | reduce(np.logical_and, map(np.isfinite, evaluation.data().values()))
         overflows = overflows | ((abs(value) > largest) & from_finite)
     return overflows
 
@@ -185,7 +198,12 @@ def growth(length: int, likeness: float) -> float:
 def likeness(values: Array) -> float:
     """1 for few distinct values, or all of about one size and sign. Else the root of the chance that two are equal."""
     sample = values.ravel()[:: max(values.size // 256, 1)]
-    counts = np.unique(sample, return_counts=True)[1]
-    if len(counts) <= min(8, sample.size // 4) or abs(sample - sample[0]).max() <= abs(sample[0]) / 4:
+    if not sample.size or abs(sample - sample[0]).max() <= abs(sample[0]) / 4:
+        return 1
+    ordered = np.sort(sample)
+    if not np.count_nonzero(ordered[1:] == ordered[:-1]) and ordered[-1] == ordered[-1]:
+        return 0
+    counts = np.unique(ordered, return_counts=True)[1]
+    if len(counts) <= min(8, sample.size // 4):
         return 1
     return math.sqrt((counts * (counts - 1)).sum()) / sample.size

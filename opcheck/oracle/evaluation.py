@@ -1,14 +1,14 @@
 """The reference's view of one case: inputs in a wider precision, outputs, and the spec's value expressions."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from opcheck import dtypes
-from opcheck.arrays import Array, FloatFormat, cast, dtype_name, float_format
+from opcheck.arrays import Array, FloatFormat, cast, dtype_name, float_format, stretched
 from opcheck.calling import Binding, outputs_by_name
 from opcheck.cases.case import Case, aligned_inputs, call_of
 from opcheck.cases.support import Support
@@ -71,9 +71,12 @@ class Reference:
         return compute, verify
 
     def compute(self, inputs: Mapping[str, Array], attrs: Mapping[str, Any]) -> dict[str, Any]:
-        compute = self._bindings[0]
+        compute, spec = self._bindings[0], self.spec
         try:
-            result = outputs_by_name(self.spec, compute({**attrs, **grouped(inputs, self.spec.inputs)}))
+            result = compute(spec.arguments_of(inputs, attrs))
+            if spec.sole_output and type(result) is np.ndarray:
+                return {spec.sole_output: result}
+            result = outputs_by_name(spec, result)
         except (Exception, SystemExit) as error:
             raise _blame(self.function, error) from error
         outputs: dict[str, Any] = {}
@@ -116,6 +119,17 @@ def reference_of(spec: Spec) -> Reference:
     return Reference(spec)
 
 
+@cache
+def _format_names(form: FloatFormat, accumulator: FloatFormat) -> dict[str, Any]:
+    own = {name: getattr(form, name) for name in ("bits", "eps", "largest", "precision", "smallest_normal")}
+    return own | {"narrowing": min(form.largest / accumulator.largest, 1)}
+
+
+@cache
+def _value_functions(dtype: str) -> dict[str, Callable[..., Any]]:
+    return VALUE_FUNCTIONS | {"representable": lambda values: cast(values, dtype) == values}
+
+
 class Evaluation:
     def __init__(self, reference: Reference, support: Support, case: Case) -> None:
         self.reference, self.spec, self.case = reference, reference.spec, case
@@ -123,6 +137,7 @@ class Evaluation:
         self.dtype = support.compute_dtype(self.spec, case)
         self.output_dtypes = support.result_dtypes(self.spec, case, self.dtype)
         self.attrs = self.spec.defaults | case.attrs
+        self._given = self.attrs | {_DTYPE_UNDER_TEST: self.dtype}
         self.call = call_of(self.spec, case)
         self.shapes = self.call.output_shapes()
         self.is_integer = _INEXACT.isdisjoint((self.dtype, *self.output_dtypes.values()))
@@ -135,11 +150,12 @@ class Evaluation:
         real, complex_ = (np.longdouble, np.clongdouble) if extended else (np.float64, np.complex128)
         inputs = {}
         for key, array in aligned_inputs(self.spec, self.case).items():
-            is_data = base_name(key) in self.spec.data_inputs
-            dtype = self.dtype if is_data and base_name(key) not in self.limits.input_dtypes else dtype_name(array)
-            if dtype_name(array) != dtype and key not in self.case.scalars:
+            name, own = base_name(key), dtype_name(array)
+            is_data = name in self.spec.data_inputs
+            dtype = self.dtype if is_data and name not in self.limits.input_dtypes else own
+            if own != dtype and key not in self.case.scalars:
                 array = cast(array, dtype)
-            if dtype in dtypes.INEXACT or (is_data and not self.is_integer and not self.spec.is_exact):
+            if dtype in _INEXACT or (is_data and not self.is_integer and not self.spec.is_exact):
                 array = array.astype(complex_ if dtype in dtypes.COMPLEX else real)
             elif is_data and not self.spec.is_exact:
                 array = (array.astype(np.int64) if dtype == "bool" else array).astype(object)
@@ -177,13 +193,14 @@ class Evaluation:
     def run(self, inputs: Mapping[str, Array]) -> dict[str, Array]:
         """The reference's outputs for other values."""
         # NumPy turns the result of arithmetic on 0-d arrays into scalars, which references need not expect.
-        lifted = self.spec.elementwise and all(array.ndim == 0 for array in inputs.values())
+        lifted = self.spec.elementwise and not any([array.ndim for array in inputs.values()])
         if lifted:
             inputs = {key: array.reshape(1) for key, array in inputs.items()}
-        outputs = self.reference.compute(inputs, self.attrs | {_DTYPE_UNDER_TEST: self.dtype})
+        outputs = self.reference.compute(inputs, self._given)
         for key, value in outputs.items():
-            array = np.asarray(value, object if type(value) is int else None)
-            outputs[key] = array.reshape(()) if lifted and array.size == 1 else array
+            if lifted or type(value) is not np.ndarray:
+                array = np.asarray(value, object if type(value) is int else None)
+                outputs[key] = array.reshape(()) if lifted and array.size == 1 else array
         return outputs
 
     def _defined_inputs(self) -> dict[str, Array]:
@@ -198,8 +215,8 @@ class Evaluation:
 
     def format_of(self, key: str) -> FloatFormat:
         """An output that is no float, such as a comparison's, was computed in the inputs' format."""
-        names = (self.output_dtypes.get(base_name(key)), self.dtype)
-        return float_format(next((name for name in names if name in _INEXACT), "float64"))
+        own = self.output_dtypes.get(base_name(key), "")
+        return float_format(own if own in _INEXACT else self.dtype if self.dtype in _INEXACT else "float64")
 
     def accumulator(self, form: FloatFormat) -> FloatFormat:
         """Sums of 16-bit floats are held to float32, unless the kernel declares otherwise."""
@@ -210,36 +227,28 @@ class Evaluation:
         self, expression: Expression, key: str, outputs: Mapping[str, Array] | None = None, order: int = 0
     ) -> Any:
         """A value expression; the names of the float format are those of the output `key`."""
-        form, dtype = self.format_of(key), self.output_dtypes.get(base_name(key), self.dtype)
-        names = {
-            "bits": form.bits,
-            "eps": form.eps,
-            "largest": form.largest,
-            "narrowing": min(form.largest / self.accumulator(form).largest, 1),
-            "precision": form.precision,
-            "smallest_normal": form.smallest_normal,
-            "order": order or (2 if self.case.check == "grad2" else 1),
-            "scalars": self.case.scalars,
-            **self.attrs,
-            **grouped(self.inputs, self.spec.inputs),
-            **grouped(self.outputs if outputs is None else outputs, self.spec.outputs),
-        }
-        functions = VALUE_FUNCTIONS | {"representable": lambda values: cast(values, dtype) == values}
+        form, spec = self.format_of(key), self.spec
+        functions = _value_functions(self.output_dtypes.get(base_name(key), self.dtype))
+        scope = Scope(functions, _format_names(form, self.accumulator(form)))
+        scope["order"], scope["scalars"] = order or (2 if self.case.check == "grad2" else 1), self.case.scalars
+        scope.update(spec.arguments_of(self.inputs, self.attrs))
+        scope.update(grouped(self.outputs if outputs is None else outputs, spec.outputs))
         try:
-            names |= {name: self.call[name] for name in expression.names if name in self.spec.let}
-            return evaluate(expression, Scope(functions, names))
+            for name in expression.names.intersection(spec.let):
+                scope[name] = self.call[name]
+            return evaluate(expression, scope)
         except MISFITS as error:
             raise UsageError(f"{expression.origin}: `{expression}` fails: {error}") from None
 
     def spread(self, expression: Expression, key: str, order: int = 0) -> Array:
         """A value expression, for each element of the output `key`."""
-        value = self.value_of(expression, key, order=order)
+        value = np.asarray(self.value_of(expression, key, order=order))
         try:
-            if np.ndim(value) > len(self.shapes[key]):  # a reduction keeps the dimensions that the output drops
-                value = np.reshape(value, () if np.size(value) == 1 else self.shapes[key])
-            return np.broadcast_to(value, self.shapes[key])
+            if value.ndim > len(self.shapes[key]):  # a reduction keeps the dimensions that the output drops
+                value = value.reshape(() if value.size == 1 else self.shapes[key])
+            return stretched(value, self.shapes[key])
         except ValueError:
-            cause = f"has the shape {list(np.shape(value))}, and {key} has {list(self.shapes[key])}"
+            cause = f"has the shape {list(value.shape)}, and {key} has {list(self.shapes[key])}"
             raise UsageError(f"{expression.origin}: `{expression}` {cause}") from None
 
     def data(self) -> dict[str, Array]:

@@ -22,7 +22,7 @@ _TF32_ROUNDINGS: tuple[Callable[[Array], Any], ...] = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Expected:
     dtype: str
     value: Array  # in `dtype` where it must be met exactly, and wider where it has a budget
@@ -52,7 +52,7 @@ def expected_output(evaluation: Evaluation, key: str, conventions: Collection[st
     if value.dtype.kind not in "fc":
         value = value.astype(np.float64)
     budget = Budget(evaluation, key, value, flushes)
-    left_open = left_open | budget.overflows
+    left_open = budget.overflows if left_open is np.False_ else left_open | budget.overflows
     return Expected(dtype, value, budget.bound, left_open, terms=budget.terms, componentwise=accuracy.componentwise)
 
 

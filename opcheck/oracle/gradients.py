@@ -33,7 +33,7 @@ UNSHARED_TIES = "unshared-ties"
 _MOST_TIE_GROUPS = 8
 
 
-@dataclass(frozen=True)
+@dataclass
 class Partials:
     """Derivatives at some points. For a complex input, both parts together."""
 
@@ -68,7 +68,7 @@ class Partials:
         return np.asarray(~self.known | (self.uncertainty > 0.01 * np.maximum(self.norm1, 1)))
 
 
-@dataclass(frozen=True)
+@dataclass
 class ExpectedGradient:
     expected: Expected
     attempted: int

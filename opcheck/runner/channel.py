@@ -10,15 +10,20 @@ import numpy as np
 
 from opcheck.arrays import NUMPY_DTYPES, Array, dtype_name
 
-_HEADER = struct.Struct("<Q")
+_HEADER = struct.Struct("<QI")  # the length of the pickle with this header, and how many large arrays follow it
+_LENGTH = struct.Struct("<Q")
+_LARGE = 1 << 20  # bytes; from here an array goes from its own memory into its new one, with no copy between
 
 
-def _rebuild(dtype: str, shape: tuple[int, ...], data: bytes) -> Array:
+def _rebuild(dtype: str, shape: tuple[int, ...], data: Any) -> Array:
     return np.ndarray(shape, NUMPY_DTYPES[dtype], data)
 
 
 def _reduce(array: Array) -> tuple[Any, ...]:
-    return _rebuild, (dtype_name(array), array.shape, array.tobytes())
+    if array.nbytes < _LARGE:
+        return _rebuild, (dtype_name(array), array.shape, array.tobytes())
+    data = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+    return _rebuild, (dtype_name(array), array.shape, pickle.PickleBuffer(data.data.toreadonly()))
 
 
 class _Pickler(pickle.Pickler):
@@ -35,15 +40,19 @@ class Channel:
         return self.socket.fileno()
 
     def send(self, message: Any) -> None:
-        stream = io.BytesIO()
-        stream.write(bytes(_HEADER.size))
-        _Pickler(stream, protocol=5).dump(message)
+        stream, large = io.BytesIO(), list[pickle.PickleBuffer]()
+        stream.seek(_HEADER.size)
+        _Pickler(stream, protocol=5, buffer_callback=large.append).dump(message)
         framed = stream.getbuffer()
-        _HEADER.pack_into(framed, 0, len(framed))
+        _HEADER.pack_into(framed, 0, len(framed), len(large))
         self.socket.sendall(framed)
+        for array in large:
+            self.socket.sendall(_LENGTH.pack(len(array.raw())))
+            self.socket.sendall(array.raw())
 
     @property
     def has_message(self) -> bool:
+        """Its large arrays may still be on their way, but nothing can come between."""
         return len(self._buffer) >= _HEADER.size and len(self._buffer) >= _HEADER.unpack_from(self._buffer)[0]
 
     def read_some(self) -> None:
@@ -59,10 +68,26 @@ class Channel:
     def receive(self) -> Any:
         while not self.has_message:
             self.read_some()
-        (size,) = _HEADER.unpack_from(self._buffer)
-        message = pickle.loads(self._buffer[_HEADER.size : size])
+        size, count = _HEADER.unpack_from(self._buffer)
+        pickled = self._buffer[_HEADER.size : size]
         del self._buffer[:size]
-        return message
+        if not count:
+            return pickle.loads(pickled)
+        large = [self._exactly(_LENGTH.unpack(self._exactly(_LENGTH.size))[0]) for _ in range(count)]
+        return pickle.loads(pickled, buffers=large)
+
+    def _exactly(self, size: int) -> memoryview:
+        data, filled = np.empty(size, np.uint8).data, min(size, len(self._buffer))
+        data[:filled] = self._buffer[:filled]
+        del self._buffer[:filled]
+        try:
+            while filled < size:
+                if not (count := self.socket.recv_into(data[filled:])):
+                    raise EOFError
+                filled += count
+        except ConnectionError:
+            raise EOFError from None
+        return data
 
     def close(self) -> None:
         self.socket.close()

@@ -17,6 +17,7 @@ from opcheck.cases.support import Support
 from opcheck.errors import InternalError, UsageError, one_line
 from opcheck.runner import processes
 from opcheck.runner.channel import Channel
+from opcheck.runner.history import History
 from opcheck.runner.host import Executor, Loaded, Opening, serve_host
 from opcheck.spec.model import Spec
 
@@ -24,7 +25,8 @@ FIRST_CALL_FACTOR = 10
 _SHORTEST_IMPORT_LIMIT = 60.0
 _FLOOD_MEGABYTES = 32
 _KEPT_OUTPUT = 4096
-_LARGE_CASE = 1_000_000
+_HUNG = "the call did not return within the time limit"
+_ELEMENTS_PER_LIMIT = 2**27  # a case with repeated rows gets the time limit once more for each so many
 
 
 class _FloodError(Exception):
@@ -34,7 +36,7 @@ class _FloodError(Exception):
 class Kernel:
     def __init__(self, choice: BackendChoice, timeout: float) -> None:
         self.choice, self.timeout = choice, timeout
-        self.history: list[Case] = []  # the calls that the current process has made
+        self.history = History()  # of the current process
         self.slowest = 0.0  # of this op's calls that returned
         self.printed = b""  # the end of what the kernel wrote to stdout and stderr
         self._output, self._output_end = os.pipe()
@@ -60,7 +62,7 @@ class Kernel:
         if self.loaded.forks and self.loaded.keeps_state:
             self.restart()
         self._opening = Opening(spec, check, imposed or Imposed(), executor)
-        self.slowest, self._warm_up, self.printed, self.history = 0.0, 0.0, b"", []
+        self.slowest, self._warm_up, self.printed, self.history = 0.0, 0.0, b"", History()
         support = self._announce()
         self._compiles = support.few_shapes and self.choice.is_file
         return support
@@ -98,9 +100,12 @@ class Kernel:
             # Once a first call has returned, it is known how long one takes.
             limits[0] = self.timeout + 2 * self.slowest if self.slowest else self.timeout * FIRST_CALL_FACTOR
         for position, case in enumerate(cases if self._compiles and op not in self._hung_at_first else ()):
-            if (kind := repr((case.shapes, case.attrs, case.layouts, case.wrt))) not in self._compiled:
+            if (kind := repr((case.full_shapes, case.attrs, case.layouts, case.wrt))) not in self._compiled:
                 self._compiled.add(kind)
                 limits[position] = self.timeout * FIRST_CALL_FACTOR
+        for position, case in enumerate(cases):
+            if case.repeated:
+                limits[position] += self.timeout * (case.full_size // _ELEMENTS_PER_LIMIT)
         with contextlib.suppress(ConnectionError):  # a death is noticed below
             self._session[1].send(list(zip(cases, limits, strict=True)))
         if meanwhile:
@@ -115,27 +120,24 @@ class Kernel:
                 break
             if not self.slowest and self.choice.is_file:
                 self._warm_up = outcomes[-1].seconds
-            self.history.append(case)
+            self.history.add(case)
             self.slowest = max(self.slowest, outcomes[-1].seconds)
             if self.refuses_declines and outcomes[-1].ending is Ending.UNSUPPORTED:
                 outcomes[-1] = Outcome(Ending.RAISED, f"{outcomes[-1].detail}, within the limits (--require-supported)")
-        if cases[-1].size > _LARGE_CASE:
-            del self.history[1:-1]  # memory would otherwise grow with every case
         return outcomes
 
     def _outcome(self, channel: Channel, limit: float) -> Outcome:
-        hung = Outcome(Ending.TIMEOUT, "the call did not return within the time limit")
         try:
             # The process ends itself at the limit. This wait covers both calls of a case, if it cannot.
             outcome: Outcome = self._receive(channel, 2 * limit + 2)
         except TimeoutError:
-            return hung
+            return Outcome(Ending.TIMEOUT, _HUNG)
         except _FloodError:
             return Outcome(Ending.TIMEOUT, f"the call printed over {_FLOOD_MEGABYTES} MB and was stopped")
         except EOFError:
             code = self._end_session()
             if code == -signal.SIGALRM:
-                return hung
+                return Outcome(Ending.TIMEOUT, _HUNG)
             # Only an abort explains itself, with an assertion or the allocator's complaint.
             said = self.last_printed_line() if code == -signal.SIGABRT else ""
             return Outcome(Ending.CRASH, f"the process {processes.describe_exit(code)}{said and f': {said}'}")
@@ -147,6 +149,8 @@ class Kernel:
 
     def _receive(self, channel: Channel, seconds: float) -> Any:
         """The next message, while what the kernel prints is taken off its hands."""
+        if channel.has_message:
+            return channel.receive()
         deadline, printed = time.monotonic() + seconds, 0
         while not channel.has_message:
             ready = select.select([channel.fileno(), self._output], [], [], max(deadline - time.monotonic(), 0))[0]
@@ -213,7 +217,7 @@ class Kernel:
         assert self._session is not None
         assert self._host is not None
         (pid, channel), (host, control) = self._session, self._host
-        self._session, self.history, self._compiled = None, [], set()
+        self._session, self.history, self._compiled = None, History(), set()
         processes.kill(pid)
         channel.close()
         if pid != host:

@@ -56,7 +56,8 @@ class Tally:
     def count(self, verdict: Verdict) -> None:
         result = self._result
         result.cases += verdict.judged
-        self._inferences.add(verdict)
+        if verdict.answers or verdict.vague or verdict.refusal:
+            self._inferences.add(verdict)
         self._elements += verdict.elements
         self._attempted += verdict.attempted
         self._unresolved += verdict.unresolved

@@ -1,5 +1,6 @@
 """One unit of work, an op, a check and a dtype, from its cases to its result."""
 
+import itertools
 import time
 import traceback
 from collections import deque
@@ -179,7 +180,9 @@ class _UnitRun:
                     return
                 self.tally.only_scalar_forms = True
             self._tried = True
-            self._diagnose(case, verdict, history)
+            if not verdict.faults and not verdict.retry:
+                continue
+            self._diagnose(case, verdict, list(history))
             if verdict.retry:
                 again.append(verdict.retry)
             elif any(fault.kind in STOPPING for fault in verdict.faults):
@@ -205,7 +208,7 @@ class _UnitRun:
         forward = replace(declined, check="forward", upstream={}, directions={})
         return self.kernel.call(forward).ending is not Ending.UNSUPPORTED
 
-    def _outcomes(self, cases: Iterator[Case], again: deque[Case]) -> Iterator[tuple[Case, Outcome, Sequence[Case]]]:
+    def _outcomes(self, cases: Iterator[Case], again: deque[Case]) -> Iterator[tuple[Case, Outcome, Iterable[Case]]]:
         """Each case's outcome, with the calls that its process had made before."""
         drawn: deque[Case] = deque()
 
@@ -222,11 +225,11 @@ class _UnitRun:
             if not batch:
                 draw_ahead()
                 continue
-            before = list(self.kernel.history)
+            before = self.kernel.history.cases()
             outcomes = self.kernel.call_many(batch, meanwhile=draw_ahead)
             again.extend(batch[len(outcomes) :])
             for position, (case, outcome) in enumerate(zip(batch, outcomes, strict=False)):
-                yield case, outcome, before + batch[:position]
+                yield case, outcome, itertools.chain(before, batch[:position])
 
     def _keep_worst(self, case: Case, fault: Fault, history: Sequence[Case]) -> None:
         rest = self.causes.unexplained(case, fault)
@@ -297,7 +300,9 @@ class _UnitRun:
         return Generator(self.spec, self.support, self.unit.check, self.unit.dtype, self.settings.seed)
 
     def _judge(self, case: Case, outcome: Outcome) -> Verdict:
-        self.result.conventions += [name for name in outcome.conventions if name not in self.result.conventions]
+        for name in outcome.conventions:
+            if name not in self.result.conventions:
+                self.result.conventions.append(name)
         return judge(
             self.reference, self.support, case, outcome, lambda fault: not self.causes.unexplained(case, fault)
         )

@@ -126,6 +126,8 @@ def _compile(node: ast.expr) -> Evaluate:
         case ast.List(elts=items) | ast.Tuple(elts=items):
             return _sequence(items)
         case ast.UnaryOp(op=op, operand=operand) if type(op) in _OPERATORS:
+            if isinstance(op, ast.USub) and isinstance(operand, ast.Constant) and isinstance(operand.value, int):
+                return _compile(ast.Constant(-operand.value))
             return _applied(_OPERATORS[type(op)], operand)
         case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
             return _applied(_OPERATORS[type(op)], left, right)
@@ -145,25 +147,42 @@ def _compile(node: ast.expr) -> Evaluate:
             site, options = ast.unparse(node), [_compile(argument) for argument in arguments]
             return lambda scope: options[scope.choose(site, len(options))](scope)
         case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
-            evaluate = _sequence(arguments)
-            return lambda scope: scope.functions[name](*evaluate(scope))
+            return _called(name, arguments)
         case ast.ListComp(elt=item, generators=[loop]) | ast.GeneratorExp(elt=item, generators=[loop]):
             return _comprehension(_compile(item), loop.target, _compile(loop.iter), [*map(_compile, loop.ifs)])
     raise SyntaxError(f"`{ast.unparse(node)}` is not part of the spec language")
 
 
+# One and two operands are written out below: building a list of them would take most of an expression's time.
+
+
 def _applied(function: Callable[..., Any], *operands: ast.expr) -> Evaluate:
     parts = [_compile(operand) for operand in operands]
+    match parts, operands[-1]:
+        case [only], _:
+            return lambda scope: function(only(scope))
+        case [left, _], ast.Constant(value=constant):
+            return lambda scope: function(left(scope), constant)
+        case [left, right], _:
+            return lambda scope: function(left(scope), right(scope))
     return lambda scope: function(*[part(scope) for part in parts])
+
+
+def _called(name: str, arguments: list[ast.expr]) -> Evaluate:
+    if not any(isinstance(argument, ast.Starred) for argument in arguments):
+        match [_compile(argument) for argument in arguments]:
+            case [only]:
+                return lambda scope: scope.functions[name](only(scope))
+            case [first, second]:
+                return lambda scope: scope.functions[name](first(scope), second(scope))
+    evaluate = _sequence(arguments)
+    return lambda scope: scope.functions[name](*evaluate(scope))
 
 
 def _sequence(items: list[ast.expr]) -> Evaluate:
     parts = [
         (True, _compile(item.value)) if isinstance(item, ast.Starred) else (False, _compile(item)) for item in items
     ]
-
-    if not any(unpacked for unpacked, _ in parts):
-        return lambda scope: tuple([part(scope) for _, part in parts])
 
     def evaluate(scope: Scope) -> tuple[Any, ...]:
         values: list[Any] = []
@@ -180,10 +199,13 @@ def _sequence(items: list[ast.expr]) -> Evaluate:
 def _connective(parts: list[Evaluate], stop_at: bool) -> Evaluate:
     """`and` or `or`: Python's on plain values, and element by element once a tensor is met."""
     combine = np.logical_or if stop_at else np.logical_and
+    first, *rest = parts
+    if not rest:
+        return first
 
     def evaluate(scope: Scope) -> Any:
-        value = parts[0](scope)
-        for part in parts[1:]:
+        value = first(scope)
+        for part in rest:
             if isinstance(value, np.ndarray):
                 value = combine(value, part(scope))
             elif bool(value) == stop_at:
@@ -217,7 +239,7 @@ def _comprehension(item: Evaluate, target: ast.expr, source: Evaluate, filters: 
         try:
             for member in members:
                 scope.update(zip(names, member if isinstance(target, ast.Tuple) else [member], strict=True))
-                if all(keep(scope) for keep in filters):
+                if not filters or all(keep(scope) for keep in filters):
                     yield item(scope)
         finally:
             for name in names:

@@ -25,7 +25,7 @@ class Input:
     sorted: bool = False  # ascending along the last axis
     distinct: Expression | None = None  # the calls in which no value stands twice
 
-    @property
+    @cached_property
     def is_index(self) -> bool:
         return bool(self.range and self.dtypes) and set(self.dtypes) <= set(INTEGERS)
 
@@ -58,7 +58,7 @@ class Accuracy:
     underflows: bool = False
     componentwise: bool = False
 
-    @property
+    @cached_property
     def is_exact(self) -> bool:
         return self.model in ("copy", "exact")
 
@@ -189,6 +189,23 @@ class Spec:
     def extra_defaults(self) -> dict[str, Any]:
         return {attr.name: attr.default for attr in self.extra}
 
+    @cached_property
+    def has_lists(self) -> bool:
+        return any(tensor.is_list for tensors in (self.inputs, self.outputs) for tensor in tensors)
+
+    @cached_property
+    def sole_output(self) -> str | None:
+        """The output's name, for an op that returns one tensor."""
+        return self.outputs[0].name if len(self.outputs) == 1 and not self.outputs[0].is_list else None
+
+    @cached_property
+    def _unset(self) -> dict[str, Any]:
+        return self.defaults | dict.fromkeys(self.inputs_by_name)
+
+    def arguments_of(self, tensors: Mapping[str, Any], attrs: Mapping[str, Any]) -> dict[str, Any]:
+        """Every input and attribute by name, from the tensors by key and the attributes that are given."""
+        return {**self._unset, **attrs, **(grouped(tensors, self.inputs) if self.has_lists else tensors)}
+
     @property
     def has_shape_rule(self) -> bool:
         return all(output.shape for output in self.outputs)
@@ -197,7 +214,7 @@ class Spec:
     def is_exact(self) -> bool:
         return all(output.accuracy.is_exact for output in self.outputs)
 
-    @property
+    @cached_property
     def axis_attr(self) -> str | None:
         return self.broadcast.axis if self.broadcast else None
 

@@ -6,12 +6,14 @@ from typing import Any
 from opcheck import dtypes
 from opcheck.errors import UsageError, unknown
 from opcheck.spec.expression import Expression, Scope
-from opcheck.spec.model import Spec, grouped, keyed
+from opcheck.spec.model import Spec, keyed
 from opcheck.spec.shape_functions import SHAPE_FUNCTIONS, Shape, ShapeError
 from opcheck.spec.value_functions import DTYPE_FUNCTIONS
 
 # What a rule raises when an earlier requirement, on which it relies, is broken.
 MISFITS = (ShapeError, IndexError, ZeroDivisionError)
+_WHOLE = frozenset((int, bool))
+_DTYPE_NAMES = {name: name for name in dtypes.ALL}
 
 
 def evaluate(expression: Expression, scope: Scope) -> Any:
@@ -28,7 +30,7 @@ class Call(Scope):
     """The shapes and attributes of one call, as the scope of a spec's shape expressions."""
 
     def __init__(self, spec: Spec, shapes: Mapping[str, Shape], attrs: Mapping[str, Any]) -> None:
-        super().__init__(SHAPE_FUNCTIONS, {**spec.defaults, **attrs, **grouped(shapes, spec.inputs)})
+        super().__init__(SHAPE_FUNCTIONS, spec.arguments_of(shapes, attrs))
         self.spec = spec
         self._output_shapes: dict[str, Shape] | None = None
 
@@ -44,7 +46,7 @@ class Call(Scope):
             return None
 
     def unspecified(self) -> Expression | None:
-        return next((rule for rule in self.spec.unspecified if self.holds(rule)), None)
+        return next(filter(self.holds, self.spec.unspecified), None)
 
     def broken_rules(self) -> dict[str, str]:
         """For each requirement that the call breaks, a sentence that says so."""
@@ -93,7 +95,7 @@ class Call(Scope):
 
 def checked_shapes(rule: Expression, shapes: dict[str, Any]) -> dict[str, Shape]:
     for shape in shapes.values():
-        if not isinstance(shape, tuple) or not {int, bool}.issuperset(map(type, shape)):
+        if not isinstance(shape, tuple) or not _WHOLE.issuperset(map(type, shape)):
             raise UsageError(f"{rule.origin}: `{rule}` gives {shape!r}, which is not a list of integers")
         if shape and min(shape) < 0:
             raise ShapeError(f"no length may be negative, and `{rule}` gives {list(shape)}")
@@ -102,7 +104,7 @@ def checked_shapes(rule: Expression, shapes: dict[str, Any]) -> dict[str, Shape]
 
 def output_dtype(spec: Spec, rule: Expression, dtype: str, names: Mapping[str, Any]) -> str:
     """`dtype` is that of the data inputs; `names` has the attributes and the other inputs' dtypes."""
-    known = {**{name: name for name in dtypes.ALL}, **names, **dict.fromkeys(spec.data_inputs, dtype)}
+    known = {**_DTYPE_NAMES, **names, **dict.fromkeys(spec.data_inputs, dtype)}
     result = evaluate(rule, Scope(DTYPE_FUNCTIONS, known))
     if result not in dtypes.ALL:
         raise UsageError(f"{rule.origin}: `{rule}` gives {result!r}, which is not a dtype")

@@ -51,20 +51,22 @@ def broadcast_lengths(one: int, other: int) -> int:
     return other if one == 1 else one
 
 
-broadcast = lru_cache(maxsize=256)(partial(broadcast_by, broadcast_lengths))
+broadcast = lru_cache(maxsize=1024)(partial(broadcast_by, broadcast_lengths))
 
 
 def positions(shape: Shape, axes: int | Sequence[int]) -> tuple[int, ...]:
     """Axes counted from the front."""
-    listed = (axes,) if isinstance(axes, int) else axes
-    for axis in listed:
-        if not -len(shape) <= axis < len(shape):
-            raise ShapeError(f"an axis must be inside rank {len(shape)}, and is {axis}")
-    return tuple(axis % len(shape) for axis in listed)
+    rank, found = len(shape), []
+    for axis in (axes,) if isinstance(axes, int) else axes:
+        if not -rank <= axis < rank:
+            raise ShapeError(f"an axis must be inside rank {rank}, and is {axis}")
+        found.append(axis % rank)
+    return tuple(found)
 
 
 def in_rank(shape: Shape, axes: int | Sequence[int]) -> bool:
-    return all(-len(shape) <= axis < len(shape) for axis in ((axes,) if isinstance(axes, int) else axes))
+    rank = len(shape)
+    return -rank <= axes < rank if isinstance(axes, int) else all(-rank <= axis < rank for axis in axes)
 
 
 def distinct(shape: Shape, axes: Sequence[int]) -> bool:

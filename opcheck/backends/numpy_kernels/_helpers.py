@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import Array, summed_to
+from opcheck.arrays import Array, dtype_name, summed_to
+from opcheck.dtypes import HALVES
 
 
 def widened(x: Array) -> Array:
     """16-bit floats are computed in float32, as real kernels do."""
-    return x.astype(np.float32) if x.dtype.name in ("float16", "bfloat16") else x
+    return x.astype(np.float32) if dtype_name(x) in HALVES else x
 
 
 def like(x: Array, values: Any) -> Array:

@@ -1,0 +1,64 @@
+"""Large arrays that repeat a small one, in row-major order. Nothing here makes a second large array."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from opcheck.arrays import CHUNK, Array, chunks, same_bytes
+
+
+class Version(NamedTuple):
+    """A period put together from elements of several repetitions."""
+
+    values: Array
+    repetitions: Array  # for each element, the one that it is from
+
+
+def fill_periodically(flat: Array, period: Array) -> None:
+    if period.size == 1:
+        flat[...] = period.reshape(())
+    elif flat.size:
+        whole = flat.size - flat.size % period.size
+        flat[:whole].reshape(-1, period.size)[...] = period.reshape(-1)
+        if whole < flat.size:
+            flat[whole:] = period.reshape(-1)[: flat.size - whole]
+
+
+def is_periodic(array: Array, period: Array) -> bool:
+    """Bit for bit."""
+    if array.size == period.size:
+        return same_bytes(array, period)
+    flat, pattern = array.reshape(-1), np.tile(period.reshape(-1), max(CHUNK // period.size, 1))
+    return all(same_bytes(flat[part], pattern[: part.stop - part.start]) for part in chunks(flat.size, pattern.size))
+
+
+def folded(array: Array, size: int) -> tuple[Array, list[Version]]:
+    """The first period, and if others differ from it, each element's least and greatest value.
+
+    What lies between two values that are within a budget is within it too. A complex number has these for each part.
+    """
+    flat = array.reshape(-1)
+    first, parts = flat[:size].copy(), 2 if flat.dtype.kind == "c" else 1
+    extremes = [(part, beats) for part in range(parts) for beats in (np.less, np.greater)]
+    versions: list[Version] = []
+    latest = first
+    for number, span in enumerate(chunks(flat.size, size) if size else ()):
+        block = flat[span]
+        if same_bytes(block, latest[: block.size]):
+            continue
+        versions = versions or [Version(first.copy(), np.zeros(size, np.int64)) for _ in extremes]
+        latest, ranks = block, _ranks(block)
+        for version, (part, beats) in zip(versions, extremes, strict=True):
+            places = np.flatnonzero(beats(ranks[part::parts], _ranks(version.values[: block.size])[part::parts]))
+            version.values[places], version.repetitions[places] = block[places], number
+    return first, [version for version in versions if version.repetitions.any()]
+
+
+def _ranks(values: Array) -> Array:
+    """Integers in the order of the values, or of their parts, with -0.0 below 0.0 and every NaN at the top."""
+    if values.dtype.kind in "iub":
+        return values
+    numbers = np.ascontiguousarray(values).view(values.real.dtype)
+    bits = numbers.view(f"i{numbers.itemsize}")
+    top = np.iinfo(bits.dtype).max
+    return np.where(numbers != numbers, top, np.where(bits < 0, bits ^ top, bits))
