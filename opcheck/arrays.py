@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from opcheck import dtypes
 
 Array = NDArray[Any]
+EXPONENT_BITS = np.uint64(0x7FF << 52)  # of a float64
 CHUNK = 2**15  # elements: a few arrays of this length fit a core's cache together
 
 NUMPY_DTYPES: dict[str, np.dtype[Any]] = {
@@ -65,6 +66,12 @@ def cast(values: Any, dtype: str) -> Array:
 def plain(array: Array) -> Array:
     """The same values in a dtype on which all of NumPy works, which bfloat16 is not."""
     return array.astype(np.float32) if dtype_name(array) in dtypes.HALVES else array
+
+
+def as_double(array: Array) -> Array:
+    """Floats that may be in longdouble, in the precision on which NumPy is fast."""
+    kind = array.dtype.char
+    return array.astype(np.float64 if kind == "g" else np.complex128) if kind in "gG" else array
 
 
 def everywhere(mask: Any) -> bool:

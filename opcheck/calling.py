@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,10 @@ class Binding:
     def forward(function: Callable[..., Any], spec: Spec, more: Sequence[str] = ()) -> "Binding":
         required = [tensor.name for tensor in spec.inputs if not tensor.optional]
         return Binding(function, required, [*spec.named_arguments, *more])
+
+    def bound(self, arguments: Mapping[str, Any]) -> Callable[[], Any]:
+        named = {name: arguments[name] for name in self.by_name}
+        return partial(self.function, *map(arguments.__getitem__, self.by_position), **named)
 
     def __call__(self, arguments: Mapping[str, Any]) -> Any:
         tensors = map(arguments.__getitem__, self.by_position)

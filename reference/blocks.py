@@ -1,5 +1,6 @@
 """Sliding blocks of images."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ Array = NDArray[Any]
 Pair = tuple[int, ...]
 
 
+@lru_cache(maxsize=4)  # a gradient asks for the same many times
 def _pixels(sizes: Pair, kernel_sizes: Pair, strides: Pair, paddings: Pair, dilations: Pair) -> Array:
     """[place in a block, block] to a pixel's number in row-major order. One past the last stands for the padding."""
     rows, columns = (

@@ -25,7 +25,7 @@ _SMALL_PRIMES = (2, 3, 5, 7, 11, 13)
 _FLOATS = (0.0, 1.0, -1.0, 0.1, 0.5, 2.0, -2.5, 3.7)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Style:
     """What a stratum asks of a call's shapes and attributes."""
 

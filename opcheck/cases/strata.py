@@ -33,7 +33,7 @@ SECOND_ORDER_MAGNITUDES = ("cube-wide", "moderate", "unit")
 TIES = ("whole", "neighbours", "offset-ties", "sparse", "constant")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Plan:
     style: Style
     # A recipe, several joined by +, "pairs" for every pairing of special values, or "kinks".

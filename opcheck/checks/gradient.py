@@ -28,6 +28,7 @@ from opcheck.oracle.evaluation import Evaluation, Reference
 from opcheck.oracle.expected import other_readings
 from opcheck.oracle.general_gradients import GeneralGradients
 from opcheck.oracle.gradients import ExpectedGradient, GradientOracle
+from opcheck.oracle.ties import ties_of
 
 
 class GradientCheck:
@@ -98,6 +99,9 @@ class GradientCheck:
         verdict.attempted += found.attempted
         verdict.unresolved += found.unresolved
         ratios = measured_excess(got, expected)
+        if (worst := float(ratios.max(initial=0))) <= 1:
+            verdict.use_budget(worst)
+            return plain(got)
 
         def fault_now() -> Fault | None:
             return self._located(Mismatch(subject, got, expected, ratios, absent=returned is None), key).fault()
@@ -137,7 +141,7 @@ class GradientCheck:
         return replace(mismatch, to_element=to_element if 0 not in shape else None, from_elements=from_elements)
 
     def _tie_faults(self, gradients: dict[str, Array], verdict: Verdict) -> Iterator[Fault]:
-        for tie in self._oracle.ties():
+        for tie in ties_of(self._oracle):
             shares = np.concatenate([gradients[key].ravel()[mask.ravel()] for key, mask in tie.members.items()])
             total = float(shares.sum(dtype=np.float64))
             ratio = abs(total - tie.total) / (tie.budget * self._support.budget_multiple)

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import Array, FloatFormat, everywhere, float_format
+from opcheck.arrays import EXPONENT_BITS, Array, FloatFormat, everywhere, float_format
 from opcheck.oracle.evaluation import Evaluation
 from opcheck.spec.model import Accuracy
 from opcheck.spec.rules import evaluate
 
 _PERTURBATION = 2.0**-26
 _PERTURBATIONS = 6
-_EXPONENT_BITS = np.uint64(0x7FF << 52)
+_LARGEST = np.finfo(np.float64).max
 
 
 def allowance(form: FloatFormat) -> int:
@@ -26,7 +26,7 @@ def ulp(size: Array, form: FloatFormat) -> Array:
     """The spacing of the format at each non-negative size."""
     if size.dtype == np.float64:
         # Without its fraction bits a number is the power of two below it. frexp and ldexp take ten times as long.
-        power = (size.view(np.uint64) & _EXPONENT_BITS).view(np.float64)
+        power = (size.view(np.uint64) & EXPONENT_BITS).view(np.float64)
         return np.asarray(np.maximum(power, form.smallest_normal) * form.eps)
     exponent = np.frexp(np.maximum(size, form.smallest_normal))[1]
     return np.asarray(np.ldexp(size.dtype.type(form.eps), exponent - 1))
@@ -46,6 +46,10 @@ def finite_size(values: Array) -> Array:
     return np.asarray(np.minimum(np.hypot(real, imaginary), np.finfo(real.dtype).max))
 
 
+def narrowed(sizes: Array) -> Array:
+    return sizes if sizes.dtype != np.longdouble else np.asarray(np.minimum(sizes.astype(np.float64), _LARGEST))
+
+
 class Budget:
     """The bound for one output, and where an overflow on the way leaves it unjudged."""
 
@@ -54,14 +58,15 @@ class Budget:
         self._accuracy: Accuracy = evaluation.spec.output(key).accuracy
         self._form = form = evaluation.format_of(key)
         self._accumulator = evaluation.accumulator(form)
-        self._size = finite_size(value)
+        self._size = narrowed(finite_size(value))  # a budget needs few digits, and longdouble is slow
+        self._is_wide = value.dtype.char in "gG"
         self.terms: Any = 0  # the size of what is added up on the way, where that exceeds the result
         self._ulp = ulp(self._size, form)
         self._flushes = flushes
         self._tiny = form.smallest_normal if flushes or self._accuracy.underflows else form.smallest_subnormal
         self.overflows: Any = overflow_on_the_way(evaluation, key, form.largest * (1 - 4 * form.eps))
         bound = _MODELS[self._accuracy.model](self)
-        if form.bits == 64 and self._size.dtype == np.float64:
+        if form.bits == 64 and not self._is_wide:
             bound = 2 * bound  # the reference is no more precise than the kernel
         self.bound: Array = np.asarray(bound)
 
@@ -154,7 +159,7 @@ class Budget:
             norm = norm * math.sqrt(2)
             self.overflows = self.overflows | ~np.isfinite(total)
         self.terms = gain * norm
-        rounding = 4 * max(math.log2(length), 1) * self._form.eps * (gain * norm + self._size)
+        rounding = 4 * max(math.log2(length), 1) * self._form.eps * (self.terms + self._size)
         # Where one bin holds most of the energy, rounded twiddle factors leak it into a few others.
         leakage = 2 * self._form.eps * self._size.max(axis=axes, keepdims=True)
         return 4 * self._ulp + rounding + leakage + 4 * length * self._tiny

@@ -1,19 +1,18 @@
 """Numerical derivatives that know their own uncertainty."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from opcheck.arrays import Array, FloatFormat
+from opcheck.arrays import EXPONENT_BITS, Array, FloatFormat
 
 OFFSETS = np.array([-2, -1, 0, 1, 2])
 _NOISE = 4 * 2.0**-52
 
 
-@dataclass(frozen=True)
-class Slope:
+class Slope(NamedTuple):
     """At each of several points, the derivative of Re sum(conj(v) f) along one real direction."""
 
     value: Array
@@ -40,17 +39,11 @@ class Slope:
         return np.asarray(self.side_error < 1e-3 * self.reach)
 
     def where(self, chosen: Array, other: "Slope") -> "Slope":
-        return Slope(*(np.where(chosen, getattr(self, f.name), getattr(other, f.name)) for f in fields(self)))
+        count = np.count_nonzero(chosen)
+        return other if not count else self if count == chosen.size else Slope(*np.where(chosen, self, other))
 
     def at(self, places: Any) -> "Slope":
-        return Slope(*(getattr(self, f.name)[places] for f in fields(self)))
-
-    def updated(self, places: Array, other: "Slope") -> "Slope":
-        """A copy in which `other` stands at these places."""
-        parts = [getattr(self, f.name).copy() for f in fields(self)]
-        for part, f in zip(parts, fields(self), strict=True):
-            part[places] = getattr(other, f.name)
-        return Slope(*parts)
+        return Slope(*[part[places] for part in self])
 
 
 def slope(values: Array, upstream: Array, size: Array, step: Array, height: Any, bias: Array | None = None) -> Slope:
@@ -74,22 +67,25 @@ def slope(values: Array, upstream: Array, size: Array, step: Array, height: Any,
     weight = abs(upstream)
     terms = weight * abs(derivative)
 
+    def summed(of: Array) -> Array:
+        return of[..., 0] if of.shape[-1] == 1 else np.asarray(of.sum(axis=-1))
+
     def projected(of: Array) -> Array:
         return np.asarray((upstream.conj() * of).real)
 
     def total(of: Any) -> Array:
-        return np.asarray((weight * of).sum(axis=-1))
+        return summed(weight * of)
 
     summed_noise = np.minimum(total(noise), 2 * _norm(weight * noise))
     return Slope(
-        value=projected(derivative).sum(axis=-1),
+        value=summed(projected(derivative)),
         truncation=total(abs(from_right - from_left) / 2 + 2 * abs(near - far) + inherited),
         noise=summed_noise,
-        norm1=terms.sum(axis=-1),
+        norm1=summed(terms),
         norm2=_norm(terms),
         bend=total(abs((right - centre) - (centre - left)) / h * (x / h)),
-        middle=projected(from_right + from_left).sum(axis=-1) / 2,
-        reach=abs(projected(from_right - from_left)).sum(axis=-1) / 2,
+        middle=summed(projected(from_right + from_left)) / 2,
+        reach=summed(abs(projected(from_right - from_left))) / 2,
         side_error=total(abs(right_bend) + abs(left_bend)) + 2 * summed_noise,
     )
 
@@ -128,8 +124,7 @@ FIRST_ORDER = Steps(2.0**-19, 2.0**-10)
 SECOND_ORDER = Steps(2.0**-13, 2.0**-4)
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(NamedTuple):
     slope: Slope
     settled: Array  # the derivative exists and lies within the slope's uncertainty
     sides: Slope  # for the one-sided derivatives at a kink
@@ -158,6 +153,11 @@ def estimate(at_level: Callable[[int], Slope], crosses_zero: Any, form: FloatFor
         settled = np.where(better, smooth, settled)
         best = candidate.where(better, best)
     return Estimate(best, settled & ~swallowed, relative)
+
+
+def power_above(size: Array) -> Array:
+    """The power of two above each normal float64."""
+    return np.asarray((size.view(np.uint64) & EXPONENT_BITS).view(np.float64) * 2)
 
 
 def crosses_zero(size: Array, steps: Steps) -> Array:

@@ -1,13 +1,14 @@
 """Gradients of an elementwise op: moving a whole input at once gives every partial derivative."""
 
+import math
 from collections.abc import Collection, Mapping
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 
 from opcheck import dtypes
-from opcheck.arrays import Array, FloatFormat, dtype_name, summed_to
+from opcheck.arrays import Array, FloatFormat, chunks, dtype_name, everywhere, stretched, summed_to
 from opcheck.declaration import FLUSH_SUBNORMALS
 from opcheck.errors import OutsideDomainError
 from opcheck.oracle.budgets import allowance
@@ -15,10 +16,9 @@ from opcheck.oracle.differences import OFFSETS, Estimate, Slope, crosses_zero, d
 from opcheck.oracle.evaluation import Evaluation
 from opcheck.oracle.expected import Expected
 from opcheck.oracle.gradients import ExpectedGradient, GradientOracle, Partials
+from opcheck.oracle.secants import Secants
 
-_ORDINARY = 64
-# A finer step has 1,024 times the noise, so under this share of truncation it cannot be more certain.
-_MOSTLY_NOISE = 256
+_MOST_AT_ONCE = 2048  # places; each takes fifteen values of the reference, and many temporaries
 
 
 class ElementwiseGradients(GradientOracle):
@@ -42,135 +42,176 @@ class ElementwiseGradients(GradientOracle):
 
     @cached_property
     def _weights(self) -> Array:
-        return np.stack([array.ravel() for array in self.upstream.values()] * (len(self.directions) or 1), axis=-1)
+        return _columns([array.ravel() for array in self.upstream.values()] * (len(self.directions) or 1))
 
     @cached_property
     def _terms(self) -> Array:
-        return np.stack([self.terms_of(name) for name in self.upstream], axis=-1)
+        return _columns([self.terms_of(name) for name in self.upstream])
 
     @cached_property
-    def _ordinary(self) -> Array:
-        """Where no input could give the function a feature that falls between the points of the coarse step."""
-        sizes = [abs(self._points[name]) for name in self.evaluation.data()]
-        inside = np.all([(size >= 1 / _ORDINARY) & (size <= _ORDINARY) for size in sizes], axis=0)
-        return np.asarray(inside & (not self.directions))
+    def _floor(self) -> Any:
+        if not self.spec.gradient_floor:
+            return None
+        floor = self.evaluation.spread(self.spec.gradient_floor, self._first).ravel()
+        length = max((abs(direction).max(initial=0) for direction in self.directions.values()), default=1)
+        return abs(self._weights).sum(axis=-1) * length * floor
 
     def _flat(self, array: Any) -> Array:
-        return np.broadcast_to(array, self._shape).ravel()
+        return stretched(array, self._shape).ravel()
 
     def expected(self, key: str, got: Array, suspects: Array | None = None) -> ExpectedGradient:
         form, own_shape = self.format_for(key), self.evaluation.inputs[key].shape
         applies = self._applies(key, form)
-        partials = self._partials(key, self._points, form, applies)
-        scale = partials.norm1 + partials.bend
-        if self.spec.gradient_floor:
-            floor = self._flat(self.evaluation.spread(self.spec.gradient_floor, self._first))
-            length = max((abs(direction).max(initial=0) for direction in self.directions.values()), default=1)
-            scale = scale + abs(self._weights).sum(axis=-1) * length * floor
-        known = partials.known
+        if suspects is not None:
+            applies = applies & self._flat(suspects.reshape(own_shape) > 0)
+        elif not self.directions and len(self.upstream) == 1:
+            return self._after_a_glance(key, got, applies)
+        places = np.flatnonzero(applies)
+        partials = self._partials(key, self._points, places, form)
         if suspects is not None and not self.spec.is_exact:
-            sensitivity, steady = self._sensitivity(key, partials, form, applies)
-            scale, known = scale + sensitivity, known & steady
-        applies = applies & ~(known & (partials.norm1 > form.largest / 4))
-        judged = applies & known
+            sensitivity, steady = self._sensitivity(key, partials, places, form)
+            partials = partials._replace(bend=partials.bend + sensitivity, known=partials.known & steady)
+        return self._gathered(key, got.shape, Partials.unknown(applies.size).updated(places, partials), applies)
+
+    def _after_a_glance(self, key: str, got: Array, applies: Array) -> ExpectedGradient:
+        """Only the elements at which the kernel disagrees with a plain secant get a derivative in full."""
+        form, own_shape = self.format_for(key), self.evaluation.inputs[key].shape
+        partials = self._secants.partials(key, form, applies)
+        found = self._gathered(key, got.shape, partials, applies)
+        expected = found.expected
+        assert expected.budget is not None
+        # Only half the bound, so that the secant's error cannot hide the kernel's.
+        agrees = (abs(got - expected.value) <= expected.budget / 2) | expected.open
+        if not found.unresolved and everywhere(agrees):
+            return found
+        # An element that is open for one unknown term has not been compared in its others.
+        if got.size != applies.size:
+            agrees = agrees & ~expected.open
+        places = np.flatnonzero(applies & (partials.is_vague() | ~self._flat(np.reshape(agrees, own_shape))))
+        closer = self._partials(key, self._points, places, form)
+        return self._gathered(key, got.shape, partials.updated(places, closer), applies)
+
+    @cached_property
+    def _secants(self) -> Secants:
+        floor = 0 if self._floor is None else self._floor
+        return Secants(self.evaluation, self._first, self._points, self._weights[:, 0], self._terms[:, 0], floor)
+
+    def _gathered(self, key: str, shape: tuple[int, ...], partials: Partials, applies: Array) -> ExpectedGradient:
+        """From the output's elements to this input's, which broadcasting may have repeated."""
+        form, own_shape = self.format_for(key), self.evaluation.inputs[key].shape
+        scale = partials.norm1 + partials.bend
+        if self._floor is not None:
+            scale = scale + self._floor
+        applies = applies & ~(partials.known & (partials.norm1 > form.largest / 4))
+        judged = applies & partials.known
+        counts = np.count_nonzero(applies), np.count_nonzero(applies & partials.is_vague())
+        dtype, size = dtype_name(self.case.inputs[key]), math.prod(shape)
+        if size == judged.size:
+            budget = partials.uncertainty + allowance(form) * form.eps * scale + form.smallest_normal
+            left_open = np.False_ if everywhere(judged) else ~judged.reshape(shape)
+            slack = partials.slack.reshape(shape) if np.count_nonzero(partials.slack) else None
+            expected = Expected(dtype, partials.value.reshape(shape), budget.reshape(shape), left_open, slack)
+            return ExpectedGradient(expected, *map(int, counts))
 
         def gathered(terms: Array) -> Array:
-            """From the output's elements to this input's, which broadcasting may have repeated."""
-            summed = summed_to(np.where(judged, terms, 0).reshape(self._shape), own_shape)
-            return summed.reshape(got.shape)
+            return summed_to(np.where(judged, terms, 0).reshape(self._shape), own_shape).reshape(shape)
 
-        rounding = form.eps * gathered(scale)
-        if got.size != judged.size:
-            top = np.where(judged, scale, 0).max(initial=form.smallest_normal)
-            quadrature = np.sqrt(gathered((scale / top) ** 2)) * top
-            # Where the squares underflow, the largest possible share of the plain sum stands in.
-            quadrature = np.maximum(quadrature, gathered(scale) / np.sqrt(max(judged.size / max(got.size, 1), 1)))
-            rounding = form.eps * quadrature + self.accumulator_eps(form) * gathered(scale)
-        left_open = summed_to((~judged).reshape(self._shape), own_shape).reshape(got.shape) > 0
+        top, total = np.where(judged, scale, 0).max(initial=form.smallest_normal), gathered(scale)
+        quadrature = np.sqrt(gathered((scale / top) ** 2)) * top
+        # Where the squares underflow, the largest possible share of the plain sum stands in.
+        quadrature = np.maximum(quadrature, total / math.sqrt(max(judged.size / max(size, 1), 1)))
+        rounding = form.eps * quadrature + self.accumulator_eps(form) * total
+        left_open = summed_to((~judged).reshape(self._shape), own_shape).reshape(shape) > 0
         expected = Expected(
-            dtype=dtype_name(self.case.inputs[key]),
+            dtype=dtype,
             value=gathered(partials.value),
             budget=np.asarray(gathered(partials.uncertainty) + allowance(form) * rounding + form.smallest_normal),
             open=left_open | (gathered(partials.norm1) > form.largest / 2),
-            slack=gathered(partials.slack),
+            slack=gathered(partials.slack) if np.count_nonzero(partials.slack) else None,
         )
-        return ExpectedGradient(expected, int(applies.sum()), int((applies & partials.is_vague()).sum()))
+        return ExpectedGradient(expected, *map(int, counts))
 
     def defined_outputs(self, key: str) -> Array:
         wanted = self.case.wanted_gradients
         return np.reshape(np.all([self._applies(name, self.format_for(name)) for name in wanted], axis=0), self._shape)
 
-    def _partials(self, key: str, points: Mapping[str, Array], form: FloatFormat, applies: Array) -> Partials:
+    def _partials(self, key: str, points: Mapping[str, Array], places: Array, form: FloatFormat) -> Partials:
+        if len(places) > _MOST_AT_ONCE:
+            parts = [self._partials(key, points, places[part], form) for part in chunks(len(places), _MOST_AT_ONCE)]
+            return Partials(*map(np.concatenate, zip(*parts, strict=True)))
+        if not len(places):
+            return Partials.unknown(0)
         units = (1, 1j) if np.iscomplexobj(self.case.inputs[key]) else (1,)
-        estimates = [self._estimate(key, points, unit, form, applies) for unit in units]
+        estimates = [self._estimate(key, points, places, unit, form) for unit in units]
         return Partials.of(estimates, bool(self.spec.kinks) and not self.directions)
 
     def _estimate(
-        self, key: str, points: Mapping[str, Array], unit: complex, form: FloatFormat, applies: Array
+        self, key: str, points: Mapping[str, Array], places: Array, unit: complex, form: FloatFormat
     ) -> Estimate:
-        """The finer steps are taken only where they could tell more than the coarse one, which is seldom."""
-        coarse = self._slope(key, points, slice(None), 0, unit, form)
-        settled = self._ordinary & coarse.is_smooth(0) & (coarse.truncation <= _MOSTLY_NOISE * coarse.noise)
-        rest = np.flatnonzero(applies & ~settled)
-        if not rest.size:
-            return Estimate(coarse, settled, coarse)
-
-        def at_level(level: int) -> Slope:
-            return self._slope(key, points, rest, level, unit, form) if level else coarse.at(rest)
-
-        sizes = (abs(points[name][rest]) for name in (key, *self.directions))
-        crossing = np.any([crosses_zero(size, self.steps) for size in sizes], axis=0)
-        closer = estimate(at_level, crossing, form, thorough=True)
-        settled[rest] = closer.settled
-        return Estimate(coarse.updated(rest, closer.slope), settled, coarse.updated(rest, closer.sides))
+        """All three steps are taken in one call of the reference."""
+        count, sizes = len(places), {name: abs(points[name][places]) for name in (key, *self.directions)}
+        steps = {
+            name: np.concatenate([self.steps.at(level, size, form) for level in range(3)])
+            for name, size in sizes.items()
+        }
+        slopes = self._slope(key, points, np.concatenate([places] * 3), steps, unit, form)
+        crossing = reduce(np.logical_or, (crosses_zero(size, self.steps) for size in sizes.values()))
+        return estimate(lambda level: slopes.at(slice(level * count, (level + 1) * count)), crossing, form, True)
 
     def _slope(
-        self, key: str, points: Mapping[str, Array], places: Any, level: int, unit: complex, form: FloatFormat
+        self,
+        key: str,
+        points: Mapping[str, Array],
+        places: Array,
+        steps: Mapping[str, Array],
+        unit: complex,
+        form: FloatFormat,
     ) -> Slope:
         points = {name: array[places] for name, array in points.items()}
         size, terms, weights = abs(points[key]), self._terms[places], self._weights[places]
-        step, stencil = self.steps.at(level, size, form), (len(OFFSETS), size.size)
+        step, stencil = steps[key], (len(OFFSETS), size.size)
         moved = {**points, key: points[key] + unit * OFFSETS[:, None] * step}
         if not self.directions:
             values = self._outputs(moved, stencil)
             return slope(values, weights, size, step, self.noise_height(values, terms))
         parts = []
         for name, direction in self.directions.items():
-            inner = self.steps.at(level, abs(points[name]), form)
-            further = moved[name] + OFFSETS[:, None, None] * (inner * self._flat(direction)[places])
+            further = moved[name] + OFFSETS[:, None, None] * (steps[name] * self._flat(direction)[places])
             values = self._outputs(moved | {name: further}, (len(OFFSETS), *stencil))
-            parts.append(directional(values, inner[:, None], terms, form))
+            parts.append(directional(values, steps[name][:, None], terms, form))
         values, heights, bias = (np.concatenate(part, axis=-1) for part in zip(*parts, strict=True))
         return slope(values, weights, size, step, heights.max(axis=0), bias)
 
     def _outputs(self, points: Mapping[str, Array], shape: tuple[int, ...]) -> Array:
         """The outputs, stacked along a last axis, from one call of the reference."""
-        outputs = self.evaluation.run({key: np.broadcast_to(array, shape).ravel() for key, array in points.items()})
-        return np.stack([outputs[name].reshape(shape) for name in self.upstream], axis=-1)
+        outputs = self.evaluation.run({key: stretched(array, shape).ravel() for key, array in points.items()})
+        return _columns([outputs[name].reshape(shape) for name in self.upstream])
 
     def _applies(self, key: str, form: FloatFormat) -> Array:
         """Where a gradient is defined at all: not at NaN, at a singular point, or past the dtype's range."""
-        applies = np.isfinite(self._points[key])
+        applies = np.isfinite(self.case.inputs[key].reshape(self.evaluation.inputs[key].shape))
         for name in self.case.differentiable:
-            point = self._points[name]
-            applies &= ~np.isnan(point) if self.spec.is_exact else np.isfinite(point)
+            point = self.case.inputs[name].reshape(self.evaluation.inputs[name].shape)
+            if name != key:
+                applies = applies & (~np.isnan(point) if self.spec.is_exact else np.isfinite(point))
             if FLUSH_SUBNORMALS in self.conventions:
-                applies &= (point == 0) | (abs(point) >= form.smallest_normal)
+                point = self.evaluation.inputs[name]
+                applies = applies & ((point == 0) | (abs(point) >= form.smallest_normal))
         for name in self.upstream:
-            applies &= ~self._flat(self.forward[name].open)
-            applies &= self._flat(abs(self.evaluation.outputs[name]) <= form.largest / (1 if self.spec.is_exact else 4))
+            in_range = abs(self.evaluation.outputs[name]) <= form.largest / (1 if self.spec.is_exact else 4)
+            applies = applies & in_range & ~self.forward[name].open
         for singular in self.singular_rules(key):
-            applies &= ~self._flat(self.evaluation.spread(singular, self._first)).astype(bool)
-        return np.asarray(applies)
+            applies = applies & ~self.evaluation.spread(singular, self._first).astype(bool)
+        return self._flat(applies)
 
-    def _sensitivity(self, key: str, partials: Partials, form: FloatFormat, applies: Array) -> tuple[Array, Array]:
+    def _sensitivity(self, key: str, partials: Partials, places: Array, form: FloatFormat) -> tuple[Array, Array]:
         """How much the derivative changes between neighbouring inputs, in units of eps."""
         change, steady = np.zeros(1), np.ones(1, bool)
         for name in self.evaluation.data():
             point = self._points[name]
             nudges = (1, -1, 1j, -1j) if np.iscomplexobj(point) else (1, -1)
             neighbours = [
-                self._partials(key, self._points | {name: point + point * (nudge * form.eps)}, form, applies)
+                self._partials(key, self._points | {name: point + point * (nudge * form.eps)}, places, form)
                 for nudge in nudges
             ]
             beyond_doubt = [
@@ -180,3 +221,7 @@ class ElementwiseGradients(GradientOracle):
             change = change + np.max(beyond_doubt, axis=0, initial=0) / form.eps
             steady = steady & np.all([other.known for other in neighbours], axis=0)
         return change, steady
+
+
+def _columns(arrays: list[Array]) -> Array:
+    return arrays[0][..., None] if len(arrays) == 1 else np.stack(arrays, axis=-1)

@@ -84,6 +84,18 @@ class Reference:
             outputs |= keyed(output, result.get(output.name))
         return outputs
 
+    def bound(self, inputs: Mapping[str, Array], attrs: Mapping[str, Any]) -> Callable[[], Any]:
+        """The function with its arguments, for what it returns."""
+        call = self._bindings[0].bound(self.spec.arguments_of(inputs, attrs))
+
+        def blamed() -> Any:
+            try:
+                return call()
+            except (Exception, SystemExit) as error:
+                raise _blame(self.function, error) from error
+
+        return blamed
+
     @cached_property
     def _precise(self) -> Binding:
         spec = self.spec
@@ -193,7 +205,7 @@ class Evaluation:
     def run(self, inputs: Mapping[str, Array]) -> dict[str, Array]:
         """The reference's outputs for other values."""
         # NumPy turns the result of arithmetic on 0-d arrays into scalars, which references need not expect.
-        lifted = self.spec.elementwise and not any([array.ndim for array in inputs.values()])
+        lifted = self.spec.elementwise and not any(array.ndim for array in inputs.values())
         if lifted:
             inputs = {key: array.reshape(1) for key, array in inputs.items()}
         outputs = self.reference.compute(inputs, self._given)
@@ -202,6 +214,9 @@ class Evaluation:
                 array = np.asarray(value, object if type(value) is int else None)
                 outputs[key] = array.reshape(()) if lifted and array.size == 1 else array
         return outputs
+
+    def bound(self, inputs: Mapping[str, Array]) -> Callable[[], Any]:
+        return self.reference.bound(inputs, self._given)
 
     def _defined_inputs(self) -> dict[str, Array]:
         """Python's integers raise where a result is undefined, so the reference gets ones there."""

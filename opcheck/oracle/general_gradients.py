@@ -7,17 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import Array, FloatFormat, dtype_name
+from opcheck.arrays import Array, FloatFormat, as_double, dtype_name, everywhere
+from opcheck.oracle.bisection import bisected
 from opcheck.oracle.budgets import allowance
 from opcheck.oracle.cancellation import Cancellation
 from opcheck.oracle.differences import OFFSETS, Estimate, Slope, crosses_zero, directional, estimate, slope
 from opcheck.oracle.expected import Expected
-from opcheck.oracle.gradients import REFERENCE_NOISE, ExpectedGradient, GradientOracle, Partials
+from opcheck.oracle.gradients import REFERENCE_NOISE, ExpectedGradient, GradientOracle, Partials, joined
+from opcheck.oracle.selections import traced
 from opcheck.spec.value_functions import ties
 
 _EVERY_COORDINATE_UP_TO = 64
 _MOST_SUSPECTS = 4
 _NEIGHBOURS = 3
+_MODERATE = 2.0**100
 
 
 class GeneralGradients(GradientOracle):
@@ -25,16 +28,16 @@ class GeneralGradients(GradientOracle):
     def _applies(self) -> bool:
         evaluation = self.evaluation
         return (
-            all(np.isfinite(evaluation.inputs[key]).all() for key in self.case.differentiable)
-            and not any(np.any(self.forward[key].open) for key in self.upstream)
+            all(everywhere(np.isfinite(evaluation.inputs[key])) for key in self.case.differentiable)
+            and not any(np.count_nonzero(self.forward[key].open) for key in self.upstream)
             # At a tie the gradient jumps, so there is no second one.
             and not any(self._crowded(key, most=1).any() for key in self.directions)
-            and all((abs(evaluation.outputs[k]) <= evaluation.format_of(k).largest).all() for k in self.upstream)
+            and all(everywhere(abs(evaluation.outputs[k]) <= evaluation.format_of(k).largest) for k in self.upstream)
         )
 
     @cached_property
     def _weights(self) -> Array:
-        return np.tile(self.flat_upstream, len(self.directions) or 1)
+        return joined([self.flat_upstream] * (len(self.directions) or 1))
 
     def _is_singular(self, key: str) -> bool:
         return any(np.any(self.evaluation.value_of(rule, "")) for rule in self.singular_rules(key))
@@ -63,17 +66,19 @@ class GeneralGradients(GradientOracle):
 
     def expected(self, key: str, got: Array, suspects: Array | None = None) -> ExpectedGradient:
         form, dtype = self.format_for(key), dtype_name(self.case.inputs[key])
-        value = np.zeros(got.size, self.evaluation.inputs[key].dtype if np.iscomplexobj(got) else np.longdouble)
-        budget, slack, left_open = (
-            np.ones(got.size, np.longdouble),
-            np.zeros(got.size),
-            np.ones(got.size, bool),
-        )
+        is_defined = self._applies and got.size and not self._is_singular(key)
+        is_first_look = suspects is None and not self.directions
+        if is_defined and is_first_look and self.spec.is_exact and (every := traced(self, key)):
+            parts = (part.reshape(got.shape) for part in (every.value, self._budget(every, got, form)))
+            return ExpectedGradient(Expected(dtype, *parts), got.size, 0)
+        wide = np.result_type(self.evaluation.inputs[key], self.centre).type(0).real.dtype
+        value = np.zeros(got.size, np.result_type(wide, np.complex64) if np.iscomplexobj(got) else wide)
+        budget, slack, left_open = np.ones(got.size, wide), np.zeros(got.size), np.ones(got.size, bool)
         attempted = unresolved = 0
-        if self._applies and got.size and not self._is_singular(key):
+        if is_defined:
             chosen = self._coordinates(key, got) if suspects is None else _worst(suspects)
             attempted = len(chosen)
-            if suspects is None and not self.directions:
+            if is_first_look:
                 agree, partials, bound = self._glance(key, chosen, got, form)
                 value[chosen], budget[chosen], left_open[chosen] = partials.value, bound, False
                 chosen = chosen[~agree]
@@ -90,9 +95,8 @@ class GeneralGradients(GradientOracle):
                     left_open[chosen] |= unknown
                 unresolved = int((partials.is_vague() & ~self._crowded(key)[chosen]).sum())
         shape = got.shape
-        expected = Expected(
-            dtype, value.reshape(shape), budget.reshape(shape), left_open.reshape(shape), slack.reshape(shape)
-        )
+        expected = Expected(dtype, value.reshape(shape), budget.reshape(shape), left_open.reshape(shape))
+        expected.slack = slack.reshape(shape) if np.count_nonzero(slack) else None
         return ExpectedGradient(expected, attempted, unresolved)
 
     def _glance(self, key: str, chosen: Array, got: Array, form: FloatFormat) -> tuple[Array, Partials, Array]:
@@ -139,13 +143,13 @@ class GeneralGradients(GradientOracle):
     def _moved_outputs(self, key: str, coordinates: Array, moves: Array) -> Array:
         """The flat outputs with each coordinate moved in turn."""
         point = self.evaluation.inputs[key].copy()
-        flat, changed = point.reshape(-1), {key: point}
+        flat, outputs = point.reshape(-1), self.outputs_at({key: point})
         rows = np.empty((len(coordinates), self.centre.size), self.centre.dtype)
-        for row, (coordinate, move) in enumerate(zip(coordinates.tolist(), moves, strict=True)):
-            before = flat[coordinate]
-            flat[coordinate] = before + move
-            rows[row] = self.flat_outputs(changed)
-            flat[coordinate] = before
+        before = flat[coordinates]
+        for row, (coordinate, old, new) in enumerate(zip(coordinates.tolist(), before, before + moves, strict=True)):
+            flat[coordinate] = new
+            rows[row] = outputs()
+            flat[coordinate] = old
         return rows
 
     def _budget(self, partials: Partials, got: Array, form: FloatFormat) -> Array:
@@ -153,8 +157,7 @@ class GeneralGradients(GradientOracle):
         if self.is_nonlinear:
             # A kernel of a nonlinear op works from its rounded outputs, and subtracts terms common to a row.
             outputs = np.minimum(abs(self.centre), 1)
-            finite = abs(got[np.isfinite(got)]).astype(np.float64)
-            typical = np.median(finite) if finite.size else 0
+            typical = _median(abs(got[np.isfinite(got)]))
             scale = (
                 scale
                 + partials.bend
@@ -229,40 +232,36 @@ class GeneralGradients(GradientOracle):
             unresolved[place] = may_overflow or (np.isfinite(got.flat[coordinate]) and cancellation.may_hide_a_jump())
         return more, unresolved
 
+    def _most_in_doubt(self, key: str, got: Array) -> int:
+        inputs, form = self.evaluation.inputs, self.format_for(key)
+        # It only steers, so float64 will do where no power of an input is near the end of its range.
+        if not self.directions and all(map(_is_moderate, self.evaluation.data().values())):
+            inputs = {name: as_double(array) for name, array in inputs.items()}
+        base = inputs[key]
+        steps = self.steps.at(0, abs(base.ravel()), form) * (~ties(base.ravel()) if self.spec.kinks else 1)
+
+        def projected(move: Array) -> Array:
+            return self._sample({**inputs, key: base + move.reshape(base.shape)}, 0, form)[0]
+
+        return bisected(projected, self._weights, steps, got, may_be_linear=not (self.is_nonlinear or self.directions))
+
     def _coordinates(self, key: str, got: Array) -> Array:
         if got.size <= _EVERY_COORDINATE_UP_TO // (8 if self.directions else 1):
             return np.arange(got.size)
         not_finite = np.flatnonzero(~np.isfinite(got))[:2]
-        return np.unique([0, got.size - 1, *not_finite, self._bisect(key, got.ravel())])
+        return np.array(sorted({0, got.size - 1, *not_finite, self._most_in_doubt(key, got.ravel())}))
 
-    def _bisect(self, key: str, got: Array) -> int:
-        """Follows the half in which the kernel's gradient predicts a random move worse, down to one coordinate."""
-        base = self.evaluation.inputs[key]
-        rng, form = np.random.default_rng(got.size), self.format_for(key)
-        signs = rng.choice([-1, 1], got.size) + (1j * rng.choice([-1, 1], got.size) if np.iscomplexobj(got) else 0)
-        direction = signs * self.steps.at(0, abs(base.ravel()), form) * np.isfinite(got)
-        if self.spec.kinks:
-            direction = direction * ~ties(base.ravel())
-        predicted = (np.where(np.isfinite(got), got, 0).conj() * direction).real
 
-        def residual(start: int, stop: int) -> Any:
-            move = np.zeros_like(direction)
-            move[start:stop] = direction[start:stop]
-            ahead, behind = (
-                self._sample({key: base + sign * move.reshape(base.shape)}, 0, form)[0] for sign in (1, -1)
-            )
-            return np.nansum((self._weights.conj() * (ahead - behind)).real) / 2 - predicted[start:stop].sum()
+def _median(values: Array) -> float:
+    middle = (values.size - 1) // 2, values.size // 2
+    return sum(np.partition(values, middle).take(middle).tolist()) / 2 if values.size else 0.0
 
-        start, stop = 0, got.size
-        whole = residual(start, stop)
-        while stop - start > 1:
-            middle = (start + stop) // 2
-            left = residual(start, middle)
-            if abs(left) >= abs(whole - left):
-                stop, whole = middle, left
-            else:
-                start, whole = middle, whole - left
-        return start
+
+def _is_moderate(values: Array) -> bool:
+    if values.dtype.char not in "gG":
+        return True
+    sizes = abs(as_double(values))
+    return bool(sizes.max(initial=0) < _MODERATE and sizes.min(where=sizes > 0, initial=1) > 1 / _MODERATE)
 
 
 def _worst(suspects: Array) -> Array:

@@ -1,26 +1,19 @@
-"""What every gradient oracle shares: the upstream gradient, the budget's terms, and the check of ties."""
+"""What every gradient oracle shares: the upstream gradient, and the budget's terms."""
 
-import ast
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from opcheck import dtypes
-from opcheck.arrays import Array, FloatFormat, dtype_name, float_format
-from opcheck.oracle.budgets import allowance
+from opcheck.arrays import Array, FloatFormat, dtype_name, float_format, stretched
 from opcheck.oracle.differences import (
     FIRST_ORDER,
-    OFFSETS,
     SECOND_ORDER,
     Estimate,
-    Slope,
-    crosses_zero,
-    estimate,
-    slope,
 )
 from opcheck.oracle.evaluation import Evaluation
 from opcheck.oracle.expected import Expected
@@ -28,13 +21,9 @@ from opcheck.spec.expression import Expression
 from opcheck.spec.model import MEASURED, base_name
 
 REFERENCE_NOISE = 4 * 2.0**-52
-# The convention of a backend that gives each of several tied elements the whole gradient.
-UNSHARED_TIES = "unshared-ties"
-_MOST_TIE_GROUPS = 8
 
 
-@dataclass
-class Partials:
+class Partials(NamedTuple):
     """Derivatives at some points. For a complex input, both parts together."""
 
     value: Array
@@ -46,22 +35,34 @@ class Partials:
     known: Array
 
     @staticmethod
+    def unknown(count: int) -> "Partials":
+        return Partials._make([*np.zeros((len(Partials._fields) - 1, count)), np.zeros(count, bool)])
+
+    @staticmethod
     def of(estimates: list[Estimate], may_kink: Any) -> "Partials":
         """`estimates` has the real direction and, for a complex input, the imaginary one."""
-        zero: Array = np.zeros(1)
-        value = slack = uncertainty = norm1 = norm2 = bend = zero
-        known = np.ones(1, bool)
-        for unit, part in zip((1, 1j), estimates, strict=False):
-            kink = may_kink & ~part.settled & part.sides.is_kink()
-            chosen = part.sides.where(kink, part.slope)
-            reach = np.where(kink, chosen.reach, 0)
-            value = value + unit * np.where(kink, chosen.middle, chosen.value)
-            slack = slack + reach
-            uncertainty = uncertainty + np.where(kink, chosen.side_error, chosen.uncertainty)
-            norm1, norm2 = norm1 + chosen.norm1 + reach, norm2 + chosen.norm2 + reach
-            bend = bend + np.where(kink, 0, chosen.bend)
-            known = known & (part.settled | kink)
-        return Partials(value, slack, uncertainty, norm1, norm2, bend, known)
+        parts = []
+        for part in estimates:
+            kink = ~part.settled & may_kink & part.sides.is_kink() if may_kink is not False else np.False_
+            found, zero = part.slope, np.zeros(len(part.settled))
+            one = Partials(found.value, zero, found.uncertainty, found.norm1, found.norm2, found.bend, part.settled)
+            if np.count_nonzero(kink):
+                sides, reach = part.sides, part.sides.reach
+                at_kink = sides.middle, reach, sides.side_error, sides.norm1 + reach, sides.norm2 + reach, zero, kink
+                one = Partials(*[np.where(kink, new, old) for new, old in zip(at_kink, one, strict=True)])
+            parts.append(one)
+        return parts[0] if len(parts) == 1 else parts[0].with_imaginary(parts[1])
+
+    def with_imaginary(self, other: "Partials") -> "Partials":
+        sums = [ours + theirs for ours, theirs in zip(self[1:-1], other[1:-1], strict=True)]
+        return Partials._make([self.value + 1j * other.value, *sums, self.known & other.known])
+
+    def updated(self, places: Array, other: "Partials") -> "Partials":
+        """A copy in which `other` stands at these places."""
+        parts = [ours.astype(np.result_type(ours, theirs)) for ours, theirs in zip(self, other, strict=True)]
+        for part, theirs in zip(parts, other, strict=True):
+            part[places] = theirs
+        return Partials(*parts)
 
     def is_vague(self) -> Array:
         """Judged, perhaps, but too loosely to count as resolved."""
@@ -75,18 +76,18 @@ class ExpectedGradient:
     unresolved: int
 
 
-@dataclass(frozen=True)
-class Tie:
-    """Elements of one value. However a kernel shares out their gradient, its sum is fixed."""
-
-    value: float
-    members: dict[str, Array]
-    total: float
-    budget: float
-
-
 def _widened(weights: Mapping[str, Array]) -> dict[str, Array]:
-    return {key: v.astype(np.complex128 if np.iscomplexobj(v) else np.float64) for key, v in weights.items()}
+    return {key: v.astype(np.complex128 if v.dtype.kind == "c" else np.float64) for key, v in weights.items()}
+
+
+@cache
+def _coarsest(names: tuple[str, ...]) -> FloatFormat:
+    return max((float_format(name) for name in names if name in dtypes.INEXACT), key=lambda form: form.eps)
+
+
+def joined(arrays: Iterable[Array]) -> Array:
+    parts = [array.ravel() for array in arrays]
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
 class GradientOracle(ABC):
@@ -94,13 +95,12 @@ class GradientOracle(ABC):
         self.evaluation, self.spec, self.case = evaluation, evaluation.spec, evaluation.case
         self.forward, self.conventions = forward, conventions
         self.upstream = _widened(self.case.upstream)
-        self.flat_upstream: Array = np.concatenate([array.ravel() for array in self.upstream.values()])
+        self.flat_upstream = joined(self.upstream.values())
         # Second order is the first-order check of another function: the derivatives along these directions.
-        wanted = self.case.wanted_gradients
         self.directions = {
             key: array.reshape(evaluation.inputs[key].shape)
             for key, array in _widened(self.case.directions).items()
-            if key in wanted
+            if key in self.case.wanted_gradients
         }
         self.steps = SECOND_ORDER if self.directions else FIRST_ORDER
 
@@ -117,11 +117,11 @@ class GradientOracle(ABC):
         return 0 if self.spec.is_exact else np.maximum(abs(values).max(axis=0), terms)
 
     def terms_of(self, key: str) -> Array:
-        return np.broadcast_to(self.forward[key].terms, self.evaluation.shapes[key]).ravel()
+        return stretched(self.forward[key].terms, self.evaluation.shapes[key]).ravel()
 
     @cached_property
     def flat_terms(self) -> Array:
-        return np.concatenate([self.terms_of(key) for key in self.upstream])
+        return joined(map(self.terms_of, self.upstream))
 
     @cached_property
     def is_nonlinear(self) -> bool:
@@ -138,63 +138,22 @@ class GradientOracle(ABC):
             self.evaluation.dtype,
             *map(dtype_name, self.case.upstream.values()),
         )
-        return max((float_format(name) for name in names if name in dtypes.INEXACT), key=lambda form: form.eps)
+        return _coarsest(names)
 
     def accumulator_eps(self, form: FloatFormat) -> float:
         return max(self.evaluation.accumulator(form).eps, min(form.eps, 2.0**-23))
 
     def flat_outputs(self, changed: Mapping[str, Array]) -> Array:
         outputs = self.evaluation.run({**self.evaluation.inputs, **changed})
-        parts = [outputs[key].ravel() for key in self.upstream]
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+        return joined(map(outputs.__getitem__, self.upstream))
+
+    def outputs_at(self, changed: Mapping[str, Array]) -> Callable[[], Array]:
+        """`flat_outputs` for arrays that the caller changes between many calls."""
+        if not self.spec.sole_output or self.spec.example:
+            return lambda: self.flat_outputs(changed)
+        call = self.evaluation.bound({**self.evaluation.inputs, **changed})
+        return lambda: np.ravel(call())
 
     @cached_property
     def centre(self) -> Array:
-        return self.flat_outputs({})
-
-    def ties(self) -> Iterator[Tie]:
-        if self.spec.reference == self.spec.conventions.get(UNSHARED_TIES):
-            return
-        for keys in self._tied_inputs():
-            inputs = {key: self.evaluation.inputs[key] for key in keys}
-            values, counts = np.unique(np.concatenate([v.ravel() for v in inputs.values()]), return_counts=True)
-            groups = ((value, {key: array == value for key, array in inputs.items()}) for value in values[counts > 1])
-            real_ties = ((value, members) for value, members in groups if all(m.any() for m in members.values()))
-            for _, (value, members) in zip(range(_MOST_TIE_GROUPS), real_ties, strict=False):
-                if tie := self._moved_together(value, members):
-                    yield tie
-
-    def _tied_inputs(self) -> Iterator[list[str]]:
-        wanted = [key for key in self.case.wanted_gradients if not np.iscomplexobj(self.case.inputs[key])]
-        for kink in self.spec.kinks:
-            match kink.tree:
-                case ast.Compare(left=ast.Name(id=one), ops=[ast.Eq()], comparators=[ast.Name(id=other)]):
-                    if one in wanted and other in wanted:
-                        yield [one, other]
-                case ast.Call(func=ast.Name(id="ties"), args=[ast.Name(id=name)]):
-                    if keys := [key for key in wanted if base_name(key) == name]:
-                        yield keys
-
-    def _moved_together(self, value: Any, members: dict[str, Array]) -> Tie | None:
-        inputs, form = self.evaluation.inputs, self.format_for(next(iter(members)))
-        size = abs(np.atleast_1d(value))
-
-        @cache
-        def at_level(level: int) -> Slope:
-            step = FIRST_ORDER.at(level, size, form)
-            moves = (
-                {key: inputs[key] + offset * step[0] * mask for key, mask in members.items()} for offset in OFFSETS
-            )
-            values = np.array([self.flat_outputs(move) for move in moves])[:, None, :]
-            return slope(values, self.flat_upstream, size, step, self.noise_height(values, self.flat_terms))
-
-        crossing = crosses_zero(size, FIRST_ORDER)
-        # A selection is straight between its kinks, so where it looks straight finer steps add nothing.
-        is_plain = self.spec.is_exact and not crossing.any() and not at_level(0).truncation.any()
-        joint = estimate(at_level, crossing, form, thorough=not is_plain)
-        if not joint.settled.all() or any(np.any(self.forward[key].open) for key in self.upstream):
-            return None
-        found = joint.slope
-        rounding = form.eps * (abs(found.value) + 2 * found.norm2) + self.accumulator_eps(form) * found.norm1
-        budget = found.uncertainty + allowance(form) * rounding + form.smallest_normal
-        return Tie(float(value), members, float(found.value[0]), float(budget[0]))
+        return joined(map(self.evaluation.outputs.__getitem__, self.upstream))

@@ -58,11 +58,7 @@ class Expression:
     @cached_property
     def names(self) -> frozenset[str]:
         """The names that it reads from its scope."""
-        nodes = list(ast.walk(self.tree))
-        called = {node.func for node in nodes if isinstance(node, ast.Call)}
-        names = [node for node in nodes if isinstance(node, ast.Name) and node not in called]
-        bound = {node.id for node in names if isinstance(node.ctx, ast.Store)}
-        return frozenset(node.id for node in names) - bound - set(LITERALS)
+        return _names(self.source)
 
     @cached_property
     def functions(self) -> set[str]:
@@ -86,6 +82,15 @@ class Expression:
 @cache
 def _parsed(source: str) -> ast.expr:
     return ast.parse(source, mode="eval").body
+
+
+@cache
+def _names(source: str) -> frozenset[str]:
+    nodes = list(ast.walk(_parsed(source)))
+    called = {node.func for node in nodes if isinstance(node, ast.Call)}
+    names = [node for node in nodes if isinstance(node, ast.Name) and node not in called]
+    bound = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    return frozenset(node.id for node in names) - bound - set(LITERALS)
 
 
 @cache
