@@ -69,8 +69,8 @@ class GeneralGradients(GradientOracle):
         is_defined = self._applies and got.size and not self._is_singular(key)
         is_first_look = suspects is None and not self.directions
         if is_defined and is_first_look and self.spec.is_exact and (every := traced(self, key)):
-            parts = (part.reshape(got.shape) for part in (every.value, self._budget(every, got, form)))
-            return ExpectedGradient(Expected(dtype, *parts), got.size, 0)
+            bound = self._budget(every, got, form).reshape(got.shape)
+            return ExpectedGradient(Expected(dtype, every.value.reshape(got.shape), bound), got.size, 0)
         wide = np.result_type(self.evaluation.inputs[key], self.centre).type(0).real.dtype
         value = np.zeros(got.size, np.result_type(wide, np.complex64) if np.iscomplexobj(got) else wide)
         budget, slack, left_open = np.ones(got.size, wide), np.zeros(got.size), np.ones(got.size, bool)
