@@ -6,16 +6,17 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
-for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-    os.environ.setdefault(variable, "1")
+from opcheck.runner.cores import thread_settings
 
-import numpy as np  # noqa: E402
-import pytest  # noqa: E402
+os.environ.update(thread_settings())
 
-from opcheck.backends.choice import BackendChoice  # noqa: E402
-from opcheck.runner.kernel import Kernel  # noqa: E402
-from opcheck.runner.unit import Settings, Unit, run_unit  # noqa: E402
-from opcheck.spec.catalogue import Catalogue  # noqa: E402
+import numpy as np
+import pytest
+
+from opcheck.backends.choice import BackendChoice
+from opcheck.runner.kernel import Kernel
+from opcheck.runner.unit import Settings, Unit, run_unit
+from opcheck.spec.catalogue import Catalogue
 
 ROOT = Path(__file__).parent.parent
 OPCHECK = str(Path(sys.executable).with_name("opcheck"))

@@ -14,8 +14,7 @@ import click
 from opcheck import __version__
 from opcheck.cli import commands
 from opcheck.errors import InternalError, UsageError, unknown
-
-_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+from opcheck.runner.cores import thread_settings
 
 
 class _Commands(click.Group):
@@ -77,8 +76,7 @@ def main() -> NoReturn:
         _complain("kernels are isolated with POSIX processes; on Windows, run opcheck under WSL")
         sys.exit(2)
     gc.set_threshold(100_000)  # importing makes many objects and no garbage
-    for variable in _THREAD_VARIABLES:
-        os.environ.setdefault(variable, "1")  # the jobs are the parallelism
+    os.environ.update(thread_settings())
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")

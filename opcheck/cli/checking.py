@@ -21,9 +21,9 @@ from opcheck.cli.output import Outputs
 from opcheck.errors import UsageError, unknown
 from opcheck.report.progress import ProgressDisplay
 from opcheck.results import Report
+from opcheck.runner.cores import available_cores
 from opcheck.runner.host import Loaded
 from opcheck.runner.plan import Plan, Selection, defines, misnamed_functions, plan_checks, plan_replay
-from opcheck.runner.processes import available_cores
 from opcheck.runner.session import Planner, Session
 from opcheck.runner.unit import Settings
 from opcheck.spec.model import Spec

@@ -17,12 +17,12 @@ from pathlib import Path
 from typing import NoReturn
 
 from opcheck.runner.channel import Channel
+from opcheck.runner.cores import thread_settings
 
 Entry = Callable[[Channel], None]
 
 # Elsewhere system libraries do not survive a fork, and a new interpreter is started instead.
 CAN_FORK = sys.platform == "linux"
-THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _PR_SET_PDEATHSIG = 1
 _BOOTSTRAP = Path(__file__).with_name("bootstrap.py")
 
@@ -57,7 +57,7 @@ def spawn(entry: Entry) -> tuple[int, Channel]:
     with theirs:
         descriptor = 3 + (theirs.fileno() == 3)  # only a copy under another number is sure to be inherited
         actions = [(os.POSIX_SPAWN_DUP2, theirs.fileno(), descriptor), (os.POSIX_SPAWN_DUP2, 2, 1)]
-        environment = dict.fromkeys(THREAD_VARIABLES, "1") | dict(os.environ)
+        environment = os.environ | thread_settings()
         command = _command(sys.executable, entry, descriptor)
         pid = os.posix_spawn(command[0], command, environment, file_actions=actions, setpgroup=0, setsigmask=())
     return pid, Channel(ours)
@@ -135,7 +135,3 @@ def describe_exit(code: int) -> str:
         return f"was killed by {signal.Signals(-code).name} ({signal.strsignal(-code)})"
     except ValueError:
         return f"was killed by signal {-code}"
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -18,6 +18,7 @@ from opcheck.backends.outcome import Claim
 from opcheck.cases.case import Case
 from opcheck.errors import UsageError
 from opcheck.results import BackendInfo
+from opcheck.runner.cores import threads_per_job
 from opcheck.spec.model import Spec
 from opcheck.spec.shape_functions import UNKNOWN, Declared
 
@@ -114,7 +115,7 @@ class OnnxRuntimeBackend(FrameworkBackend):
         model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=_IR_VERSION)
         options = onnxruntime.SessionOptions()
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        options.intra_op_num_threads, options.log_severity_level = 1, 4
+        options.intra_op_num_threads, options.log_severity_level = threads_per_job(), 4
         options.enable_cpu_mem_arena = False  # an arena would hand out stale results in place of poisoned memory
         if self._provider[0] != "CPUExecutionProvider":
             options.add_session_config_entry("session.disable_cpu_ep_fallback", "1")

@@ -40,8 +40,8 @@ def command(
     from opcheck.errors import UsageError
     from opcheck.report.audit import print_audit
     from opcheck.report.text import Screen
+    from opcheck.runner.cores import available_cores
     from opcheck.runner.plan import Selection
-    from opcheck.runner.processes import available_cores
     from opcheck.spec.catalogue import Catalogue
 
     if bool(ops) == everything:
