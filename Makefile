@@ -25,8 +25,10 @@ browser:
 			&& DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium >/dev/null; } \
 		|| echo "chromium is not on PATH, and could not be installed"
 
-bench: $(VENV)/.installed
-	$(BIN)/python benchmarks/main_job.py
+# `make bench BENCH="start-up judging"` runs only those sections.
+bench: $(VENV)/.installed-test
+	@$(BIN)/python -m compileall -q opcheck
+	@$(BIN)/python -m benchmarks $(BENCH)
 
 lint: $(VENV)/.installed-test
 	$(BIN)/ruff check .

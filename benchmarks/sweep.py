@@ -1,6 +1,7 @@
 """Times an exhaustive sweep of exp in float32 against what its kernel and its reference cost alone.
 
 Both sides take the same inputs on the same number of cores. The sweep's time is that of the whole command.
+`python -m benchmarks.sweep` takes all 2^32 inputs.
 """
 
 import json
@@ -9,11 +10,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from opcheck.runner.processes import available_cores
+from benchmarks.table import Row
+from opcheck.runner.cores import available_cores
 from opcheck.sweep.spans import Span
 from opcheck.sweep.transport import keep_freed_memory
 
@@ -52,12 +55,13 @@ def measure(whole: bool = False) -> tuple[float, float]:
     return swept, alone
 
 
-def main() -> None:
-    swept, alone = measure(whole="--whole" in sys.argv)
-    print(f"kernel and reference alone  {alone:.1f} s")
-    print(f"opcheck sweep exp           {swept:.1f} s")
-    print(f"ratio                       {swept / alone:.2f} (target: at most 3)")
+def rows(whole: bool = False) -> Iterator[Row]:
+    swept, alone = measure(whole)
+    share = "all" if whole else f"1/{SHARDS} of the"
+    yield Row(
+        f"`sweep exp --exhaustive`, {share} float32 inputs", swept, "kernel and reference alone", alone, at_most=3
+    )
 
 
 if __name__ == "__main__":
-    main()
+    print(*rows(whole=True))
