@@ -1,5 +1,6 @@
 """Large arrays that repeat a small one, in row-major order. Nothing here makes a second large array."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -39,18 +40,23 @@ def folded(array: Array, size: int) -> tuple[Array, list[Version]]:
     """
     flat = array.reshape(-1)
     first, parts = flat[:size].copy(), 2 if flat.dtype.kind == "c" else 1
-    extremes = [(part, beats) for part in range(parts) for beats in (np.less, np.greater)]
+    extremes = [(part, way) for part in range(parts) for way in ((np.minimum, np.less), (np.maximum, np.greater))]
     versions: list[Version] = []
-    latest = first
-    for number, span in enumerate(chunks(flat.size, size) if size else ()):
+    latest, whole = np.tile(first, max(CHUNK // size, 1)), flat.size - flat.size % size
+    for span in itertools.chain(chunks(whole, latest.size), [slice(whole, flat.size)]):
         block = flat[span]
         if same_bytes(block, latest[: block.size]):
             continue
         versions = versions or [Version(first.copy(), np.zeros(size, np.int64)) for _ in extremes]
-        latest, ranks = block, _ranks(block)
-        for version, (part, beats) in zip(versions, extremes, strict=True):
-            places = np.flatnonzero(beats(ranks[part::parts], _ranks(version.values[: block.size])[part::parts]))
-            version.values[places], version.repetitions[places] = block[places], number
+        latest, width = block, min(size, block.size)
+        ranks = _ranks(block).reshape(-1, width, parts)
+        for version, (part, (best, beats)) in zip(versions, extremes, strict=True):
+            own = ranks[..., part]
+            tops = best.reduce(own)
+            places = np.flatnonzero(beats(tops, _ranks(version.values[:width])[part::parts]))
+            rows = np.argmax(own[:, places] == tops[places], axis=0)
+            version.values[places] = block[rows * width + places]
+            version.repetitions[places] = span.start // size + rows
     return first, [version for version in versions if version.repetitions.any()]
 
 

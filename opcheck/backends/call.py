@@ -35,7 +35,7 @@ class Poisoning:
         return self.others.get((where, name), self.usual)
 
 
-_USUAL_POISONING = Poisoning()
+USUAL_POISONING = Poisoning()
 
 
 def ending_of(backend: Backend, error: BaseException) -> Ending:
@@ -56,7 +56,7 @@ class KernelCall:
         spec: Spec,
         support: Support,
         case: Case,
-        poisoning: Poisoning = _USUAL_POISONING,
+        poisoning: Poisoning = USUAL_POISONING,
         placed: dict[str, Placed] | None = None,
         earlier: Mapping[str, Array] | None = None,
     ) -> None:

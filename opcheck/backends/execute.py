@@ -24,10 +24,13 @@ def execute(backend: Backend, spec: Spec, support: Support, case: Case, timeout:
         return _inferred(backend, spec, support, case, timeout)
     if not case.repeated:
         return _compared(KernelCall, backend, spec, support, case, timeout)
-    from opcheck.backends.large_call import LargeCall, within_memory
+    from opcheck.backends.large_call import LargeCall, refusal
+    from opcheck.cases.repetition import extent
 
-    if case.full_size > MOST_ELEMENTS:  # a second result would double the memory that it takes
-        return within_memory(LargeCall(backend, spec, support, case), timeout)
+    if refused := refusal(backend, spec, support, case, timeout):
+        return refused
+    if extent(spec, case) > MOST_ELEMENTS:  # a second result would double the memory that it takes
+        return LargeCall(backend, spec, support, case).run(timeout)
     return _compared(LargeCall, backend, spec, support, case, timeout)
 
 
@@ -72,9 +75,15 @@ def _compared(
 def _repeats(second: Outcome, first: Outcome) -> bool:
     """A call that gave the same bits as an earlier one holds that one's arrays."""
     ours, theirs = second.results, first.results
-    if second.ending is not Ending.RETURNED or len(ours) != len(theirs) or second.elsewhere:
+    if second.ending is not Ending.RETURNED or len(ours) != len(theirs):
         return False
-    return not first.elsewhere and all(map(operator.is_, ours.values(), theirs.values()))
+    if (first.elsewhere or second.elsewhere) and _later_rows(first) != _later_rows(second):
+        return False
+    return all(map(operator.is_, ours.values(), theirs.values()))
+
+
+def _later_rows(outcome: Outcome) -> dict[str, list[bytes]]:
+    return {name: [one.values.tobytes() for one in versions] for name, versions in outcome.elsewhere.items()}
 
 
 def _inferred(backend: Backend, spec: Spec, support: Support, case: Case, timeout: float) -> Outcome:

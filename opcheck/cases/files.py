@@ -10,7 +10,7 @@ from typing import Any
 
 from opcheck.arrays import Array
 from opcheck.cases import layouts
-from opcheck.cases.case import GRADIENT_CHECKS, Case, broken_rules, gradient_name
+from opcheck.cases.case import GRADIENT_CHECKS, Case, broken_rules, full_call_of, gradient_name
 from opcheck.cases.declared import conformed
 from opcheck.cases.legacy import modernised
 from opcheck.cases.sequences import offsets_from_json
@@ -41,6 +41,10 @@ Json = dict[str, Any]
 
 
 def case_to_json(spec: Spec, case: Case) -> Json:
+    full_shapes = {key: case.full_shapes[key] for key in case.repeated}
+    if case.repeated:
+        full_shapes |= {gradient_name(key): shape for key, shape in full_call_of(spec, case).output_shapes().items()}
+
     def tensor(name: str, array: Array) -> Json:
         details = {
             "layout": case.layouts.get(name),
@@ -49,7 +53,8 @@ def case_to_json(spec: Spec, case: Case) -> Json:
             "constant": case.constants,
         }
         declared = {"declared": list(case.declared[name])} if name in case.declared else {}
-        return tensor_to_json(array) | declared | present(details)
+        repeats = {"shape": list(full_shapes[name]), "period": len(array)} if name in full_shapes else {}
+        return tensor_to_json(array) | repeats | declared | present(details)
 
     def present(by_name: Json) -> Json:
         return {name: value for name, value in by_name.items() if value}
@@ -209,6 +214,10 @@ def case_from_json(data: Any, find_spec: Callable[[str], Spec], folder: Path) ->
         declared=_declared(inputs, arrays) if check == "shape" else {},
         constants=check == "shape" and any(tensor.get("constant") for tensor in inputs.values()),
     )
+    if repeated := tuple(key for key, tensor in inputs.items() if "period" in tensor):
+        if len({(inputs[key]["period"], inputs[key]["shape"][0]) for key in repeated}) > 1:
+            raise ValueError(f"{' and '.join(repeated)} must have the same period and the same first length")
+        case = replace(case, repeated=repeated, rows=inputs[repeated[0]]["shape"][0])
     check_arguments(spec, case)
     if check == "shape" and broken_rules(spec, case):
         case = replace(case, check="reject")

@@ -60,14 +60,16 @@ def affordable_cases(elements: int, check: str) -> int:
 
 
 class Generator:
-    def __init__(self, spec: Spec, support: Support, check: str, dtype: str, seed: int) -> None:
+    def __init__(
+        self, spec: Spec, support: Support, check: str, dtype: str, seed: int, most_elements: int = _MOST_ELEMENTS
+    ) -> None:
         self.spec, self.support, self.check, self.dtype = spec, support, check, dtype
         self.dice = Dice(f"{seed} {spec.op} {check} {dtype}")
         self.rng = np.random.default_rng(self.dice.random.getrandbits(64))
         self.strata = Strata(spec, support, check, dtype)
         self.limits = limits = support.limits
         # Limits that rule out small tensors must leave room for the smallest that they allow.
-        self._most_elements = math.inf if limits.shapes else max(_MOST_ELEMENTS, 8 * limits.fitted(1) ** 2)
+        self._most_elements = math.inf if limits.shapes else max(most_elements, 8 * limits.fitted(1) ** 2)
         self._has_arranged_inputs = any(tensor.is_index or tensor.sorted for tensor in spec.inputs)
         self._fixed_attrs = set(spec.attrs_by_name).difference(self.strata.form.arguments if self.strata.form else ())
         self._has_ranges = any(tensor.range for tensor in spec.inputs)

@@ -12,6 +12,8 @@ from opcheck.arrays import NUMPY_DTYPES, Array, cast, dtype_name, float_format, 
 from opcheck.errors import unknown
 
 MOST_ELEMENTS = 2**27
+_MOST_REPEATED_ELEMENTS = 2**40
+_KEYS = ("dtype", "shape", "period", "values", "file", "base64", "layout", "scalar", "lod", "declared", "constant")
 _MOST_DIMENSIONS = 32
 _MOST_LISTED = 200_000
 _PERIODS = (1, 16)  # of constant tensors, and of the plain values that shrinking puts in
@@ -52,19 +54,23 @@ def tensor_to_json(array: Array) -> dict[str, Any]:
 
 
 def tensor_from_json(data: Any, folder: Path) -> Array:
-    """Raises ValueError with the cause."""
+    """Of a tensor with a period, its first rows. Raises ValueError with the cause."""
     if not isinstance(data, dict):
         raise ValueError('a tensor is written {"dtype": ..., "shape": [...], "values": [...]}')
-    for key in data.keys() - (
-        keys := {"dtype", "shape", "values", "file", "base64", "layout", "scalar", "lod", "declared", "constant"}
-    ):
-        raise ValueError(unknown("key", key, keys))
+    for key in data.keys() - set(_KEYS):
+        raise ValueError(unknown("key", key, _KEYS))
     for key in ("dtype", "shape", next((key for key in ("file", "base64") if key in data), "values")):
         if key not in data:
             raise ValueError(f'"{key}" is missing')
     dtype, shape = dtypes.canonical(str(data["dtype"])), data["shape"]
     if not isinstance(shape, list) or not all(type(length) is int and length >= 0 for length in shape):
         raise ValueError(f"the shape {shape!r} is not a list of lengths")
+    if "period" in data:
+        if type(period := data["period"]) is not int or not shape or not 0 < period <= shape[0]:
+            raise ValueError(f'"period" is a number of rows, from 1 to the first length of the shape {shape}')
+        if math.prod(shape) > _MOST_REPEATED_ELEMENTS:
+            raise ValueError(f"the shape {shape} is past the limit of 2**40 elements")
+        shape = [period, *shape[1:]]
     if math.prod(max(length, 1) for length in shape) > MOST_ELEMENTS or len(shape) > _MOST_DIMENSIONS:
         raise ValueError(f"the shape {shape} is past the limit of {MOST_ELEMENTS} elements or rank 32")
     size = math.prod(shape)

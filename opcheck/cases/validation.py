@@ -6,6 +6,7 @@ from typing import Any
 from opcheck import dtypes
 from opcheck.arrays import dtype_name, integer_range
 from opcheck.cases.case import GRADIENT_CHECKS, Case, broken_rules, call_of, case_dtype, fits_in_place
+from opcheck.cases.repetition import misfit
 from opcheck.cases.tensor_json import MOST_ELEMENTS
 from opcheck.spec.model import Spec, grouped
 
@@ -18,7 +19,8 @@ def check_extent(data: Any) -> None:
     level, elements = [data], 0
     for _ in range(_MOST_LEVELS):
         objects = [one for one in level if isinstance(one, dict)]
-        for shape in (one["shape"] for one in objects if isinstance(one.get("shape"), list)):
+        for tensor in (one for one in objects if isinstance(one.get("shape"), list)):
+            shape = [tensor["period"], *tensor["shape"][1:]] if "period" in tensor else tensor["shape"]
             if all(type(length) is int for length in shape):
                 elements += min(abs(math.prod(shape[:64])), MOST_ELEMENTS)  # a larger one is refused by name
         members = [member for one in level if isinstance(one, list) for member in one]
@@ -63,6 +65,8 @@ def check_call(spec: Spec, case: Case) -> None:
     if rule := call.unspecified():
         raise ValueError(f"{spec.op} leaves open what happens where `{rule}`")
     broken = broken_rules(spec, case)
+    if case.repeated and (case.check == "reject" or not broken) and (cause := misfit(spec, case)):
+        raise ValueError(f'"period": {cause}')
     if case.check == "reject":
         if not broken:
             raise ValueError(f"a reject case must be invalid, and this is a valid call of {spec.op}")

@@ -136,6 +136,7 @@ class Mismatch:
             severity=float(ratios[index]),
             element=self.to_element(index) if self.to_element else None,
             outside=self.fault if self.from_elements else None,
+            index=index,
             wrong_numbers=True,
             near_miss=self._is_near_miss(index),
         )

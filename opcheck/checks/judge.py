@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from opcheck.backends.outcome import Ending, Outcome
 from opcheck.cases.case import GRADIENT_CHECKS, Case, broken_rules
@@ -33,6 +34,12 @@ def judge(
 def _judge(
     reference: Reference, support: Support, case: Case, outcome: Outcome, is_explained: Callable[[Fault], bool] | None
 ) -> Verdict:
+    if case.repeated:
+        from opcheck.checks.repeated import judge_repeated
+
+        return judge_repeated(
+            reference, support, case, outcome, partial(judge, reference, support, is_explained=is_explained)
+        )
     if case.declared:
         from opcheck.checks.shape import ShapeCheck
 

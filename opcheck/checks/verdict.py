@@ -18,6 +18,7 @@ class Fault:
     # fault when the places in a mask are excused.
     element: tuple[int, ...] | None = None
     outside: Callable[[Array], "Fault | None"] | None = None
+    index: tuple[int, ...] | None = None  # of the subject's element that the message names
     wrong_numbers: bool = False
     near_miss: bool = False  # precision was lost, and the leading digits are right
 

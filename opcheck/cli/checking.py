@@ -51,6 +51,7 @@ class Flags:
     scheduler: str | None = None
     cases: int | None = None
     no_shrink: bool = False
+    large: bool = False
     reference: Path | None = None
     shapes: Shapes = ()
     require_supported: bool = False
@@ -87,7 +88,9 @@ class Flags:
 
     def session(self, described: Spec | None = None) -> Session:
         shrink = not self.no_shrink
-        settings = Settings(self.seed, self.cases, self.timeout, shrink, self.fail_fast, self.require_supported)
+        settings = Settings(
+            self.seed, self.cases, self.timeout, shrink, self.fail_fast, self.require_supported, self.large
+        )
         backend = replace(BackendChoice.parse(self.backend, self.device, self.python), answers_to=described)
         jobs = self.jobs or (available_cores() if backend.device.partition(":")[0] == "cpu" else 1)
         return Session(
@@ -187,6 +190,10 @@ def check_ops(checks: tuple[str, ...], ops: tuple[str, ...], everything: bool, *
 
 def _check_ops(checks: tuple[str, ...], ops: tuple[str, ...], everything: bool, flags: Flags) -> Report:
     checks += ("grad2",) * (checks == ("grad",) and flags.order == 2)
+    if flags.large and (flags.shapes or flags.reference):
+        raise UsageError(
+            f"--large chooses its own shapes, so it does not go with --{'reference' if flags.reference else 'shape'}"
+        )
     if flags.reference:
         return _check_against_reference(checks, ops, flags)
     if (ops and everything) or not (ops or everything or flags.pinned_ops):

@@ -131,6 +131,7 @@ specs = click.option(
 )
 strict = click.option("--strict/--no-strict", help="A warning fails the run.")
 order = click.option("--order", type=click.IntRange(1, 2), default=1, help="With 2, also the backward of the backward.")
+large = click.option("--large", is_flag=True, help="Add cases of millions of elements, and one past 2**31.")
 shapes = click.option(
     "--shape",
     "shapes",

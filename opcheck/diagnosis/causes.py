@@ -26,6 +26,7 @@ _CONFIRMATIONS = 4
 _STEADY_FAILURES = 12  # in a row, to tell a new fault from a recorded one that comes and goes
 _READABLE_SIZE = 12
 _SHRINK_CALLS, _SHRINK_SECONDS = 400, 20.0
+_LARGEST_CALLS = 6  # that shrinking may take the time of, however long they are
 _PROBE_CALLS, _PROBE_SECONDS = 60, 10.0
 _HISTORY_CALLS, _HISTORY_SECONDS = 24, 10.0
 INTERMITTENT = "intermittent: it does not fail every time, so this is the original case"
@@ -195,6 +196,8 @@ class Causes:
             return Cause(case, fault, subjects, Condition(), [INTERMITTENT])
         if case.after:  # a saved case, of which no condition on this call alone would be true
             return Cause(case, fault, subjects, None, [AFTER_EARLIER_CALLS])
+        if case.repeated:
+            return self._explain_repeated(trial, case, fault)
         repeats = self._repeats(trial, case)
         if not any(repeats) and (primed := self._after_earlier_calls(trial, case, history)):
             return Cause(*primed, subjects, None, [AFTER_EARLIER_CALLS])
@@ -214,6 +217,19 @@ class Causes:
         condition = Condition() if case.check == "reject" else Probes(trial, small, small_fault).condition()
         remarks = ["shrinking was cut short, so the condition may be too narrow"] if stopped_early else []
         return Cause(small, small_fault, subjects, condition, remarks)
+
+    def _explain_repeated(self, trial: Trial, case: Case, fault: Fault) -> Cause:
+        from opcheck.cases.repetition import extent, once
+        from opcheck.diagnosis.fewer_rows import fewest_rows
+
+        if small_fault := trial.fault(once(case), fresh=True):
+            return self._explain(once(case), small_fault, ())
+        trial.allow(_SHRINK_CALLS, max(_SHRINK_SECONDS, _LARGEST_CALLS * self._kernel.slowest))
+        small, small_fault, passing = fewest_rows(trial, case, fault)
+        if small is case and not trial.fault(case, fresh=True, patient=True):
+            return Cause(case, _as_intermittent(fault), {fault.subject}, None, [INTERMITTENT])
+        condition = Condition((Test("size", value=extent(self._spec, small)),))
+        return Cause(small, small_fault, {fault.subject}, condition, [f"with {passing} elements it passes"])
 
     def _repeats(self, trial: Trial, case: Case, patient: bool = False) -> list[bool]:
         """Whether the case fails in a fresh process, and again after that."""

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from opcheck.arrays import Array, cast, dtype_name, plain
-from opcheck.cases.case import Case, call_of, data_keys, elements
+from opcheck.cases.case import Case, data_keys, elements, full_call_of
 from opcheck.cases.declared import is_constant
 from opcheck.cases.tensor_json import number_from_json, number_to_json
 from opcheck.errors import unknown
@@ -136,11 +136,11 @@ def _aspect(array: Array) -> int:
 
 
 def _shapes(spec: Spec, case: Case) -> list[tuple[int, ...]]:
-    return [*case.shapes.values(), *call_of(spec, case).output_shapes().values()]
+    return [*case.full_shapes.values(), *full_call_of(spec, case).output_shapes().values()]
 
 
 def lengths(case: Case) -> list[int]:
-    return [length for shape in case.shapes.values() for length in shape]
+    return [length for shape in case.full_shapes.values() for length in shape]
 
 
 def largest_size(spec: Spec, case: Case) -> int:

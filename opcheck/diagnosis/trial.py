@@ -35,7 +35,7 @@ class Caller(Protocol):
 def fingerprint(case: Case) -> Hashable:
     arrays = (*case.inputs.items(), *case.upstream.items(), *case.directions.items())
     tensors = [(key, array.shape, array.dtype.str, hash(array.tobytes())) for key, array in arrays]
-    forms = (case.scalars, case.shared, case.inplace, case.wrt, case.extra, repr((case.lod, case.declared)))
+    forms = (case.scalars, case.shared, case.inplace, case.wrt, case.extra, case.rows, repr((case.lod, case.declared)))
     return (*tensors, repr(sorted(case.attrs.items())), repr(sorted(case.layouts.items())), forms)
 
 

@@ -69,5 +69,8 @@ def _values(data: dict[str, Any]) -> str:
 
 def _details(data: dict[str, Any]) -> str:
     details = [data["layout"]] if "layout" in data else ["a Python number"] * bool(data.get("scalar"))
+    details += (
+        [f"the first {data['period']} {'rows' if data['shape'][1:] else 'values'} repeat"] if "period" in data else []
+    )
     details += [f"lod {data['lod']}"] if data.get("lod") else []
     return "".join(f" ({detail})" for detail in details)

@@ -61,6 +61,8 @@ def reproduce(choice: BackendChoice, spec: Spec, case: Case, seed: int = 0, time
     """Raises UsageError with the cause for a case that cannot be scripted."""
     if case.declared:
         raise UsageError("it is about shape inference, and a script makes only calls of kernels")
+    if case.repeated:
+        raise UsageError("its tensors repeat their first rows, and a script holds every value")
     python = choice.python or sys.executable
     # A new interpreter, in which no backend has been imported. It loads while the case is judged.
     with open(os.devnull, "wb") as silence:

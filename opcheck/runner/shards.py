@@ -55,4 +55,5 @@ def plan_identity(units: Sequence[Unit], offered: Sequence[bool], backend: Backe
     work = sorted(
         (*_name(unit), each, len(unit.saved)) for unit, each in zip(units, _costs(units, offered), strict=True)
     )
-    return hashlib.sha256(repr((where, settings.seed, settings.cases, settings.shrink, work)).encode()).hexdigest()[:16]
+    decisive = (where, settings.seed, settings.cases, settings.shrink, work, *["large"] * settings.large)
+    return hashlib.sha256(repr(decisive).encode()).hexdigest()[:16]

@@ -47,6 +47,7 @@ class Settings:
     shrink: bool = True
     fail_fast: bool = False
     require_supported: bool = False
+    large: bool = False
 
 
 @dataclass(frozen=True)
@@ -165,6 +166,11 @@ class _UnitRun:
                 Generator(self.spec, self.support, unit.check, unit.dtype, settings.seed).cases(settings.cases)
             )
             self._note_fixed_arguments()
+            if settings.large and unit.check != "grad2" and self._tried and not self.tally.only_scalar_forms:
+                from opcheck.runner.large import LargeRun
+
+                large = LargeRun(self.kernel, self.reference, self.support, self.causes, self.tally, self._judge)
+                large.run(unit.check, unit.dtype, settings.seed)
         self._conclude()
 
     def _explore(self, cases: Iterable[Case]) -> None:

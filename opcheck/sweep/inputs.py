@@ -121,7 +121,7 @@ def _near(rng: np.random.Generator, span: Span, centres: Array) -> Array:
     """From no step to about a binade away, each order of magnitude as likely as another."""
     reach = float_format(span.dtype).precision if span.is_float else 4
     steps = np.exp2(rng.uniform(-1, reach, centres.size)).astype(span.unsigned)
-    return np.where(rng.random(centres.size) < 0.5, centres + steps, centres - steps)
+    return np.asarray(np.where(rng.random(centres.size) < 0.5, centres + steps, centres - steps))
 
 
 def _ordinary(rng: np.random.Generator, span: Span, size: int) -> Array:

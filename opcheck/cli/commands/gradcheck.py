@@ -7,6 +7,7 @@ from opcheck.cli import options
 
 @click.command("gradcheck")
 @options.selecting
+@options.large
 @options.order
 @options.checking
 def command(**flags: Any) -> int:

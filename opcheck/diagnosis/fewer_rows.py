@@ -1,0 +1,39 @@
+"""Shrinks a case with repeated rows, whose fault needs its size, to the size at which the fault begins."""
+
+from dataclasses import replace
+
+from opcheck.cases.case import Case
+from opcheck.cases.repetition import extent, period_of, with_extent, with_period
+from opcheck.checks.verdict import Fault
+from opcheck.diagnosis.trial import Trial
+
+_SHORT_PERIOD = 7
+
+
+def fewest_rows(trial: Trial, case: Case, fault: Fault) -> tuple[Case, Fault, int]:
+    """The smallest failing case that was found, and the elements of the largest one that passed."""
+    spec, limits = trial.spec, trial.support.limits
+    passing = period_of(case)
+
+    def attempt(candidate: Case) -> None:
+        nonlocal case, fault, passing
+        if passing < candidate.rows < case.rows and not trial.is_spent and trial.admits(candidate):
+            if found := trial.fault(candidate):
+                case, fault = candidate, found
+            else:
+                passing = candidate.rows
+
+    # Such faults begin beside a power of two. From below, all the cheap sizes cost as much as one dear one.
+    for power in range(extent(spec, case).bit_length()):
+        attempt(with_extent(spec, limits, case, 2**power + 1))
+    for fewer in (1, 2, 3):
+        attempt(replace(case, rows=case.rows - limits.fitted(fewer)))
+    while not trial.is_spent:
+        before = passing, case.rows
+        attempt(replace(case, rows=limits.fitted((passing + case.rows) // 2, 0, case.inputs[case.repeated[0]].ndim)))
+        if before == (passing, case.rows):
+            break
+    passed = extent(spec, replace(case, rows=passing))
+    if not trial.is_spent and (found := trial.fault(short := with_period(case, _SHORT_PERIOD))):
+        return short, found, passed
+    return case, fault, passed

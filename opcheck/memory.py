@@ -1,0 +1,63 @@
+"""How much memory this process may still take, and how much a piece of work took."""
+
+import contextlib
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
+_SHARE = 0.9  # of what is free; the rest is left to the machine's other work
+# By cgroup version: where it is mounted, and the files of its limit, its use and its reclaimable cache.
+_CGROUPS = {
+    "": ("", "memory.max", "memory.current", "inactive_file"),
+    "memory": ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+}
+
+
+def available_memory(root: Path = Path("/")) -> int:
+    """In bytes, within the limits of the process's control groups."""
+    free = _field(root / "proc/meminfo", "MemAvailable:")
+    # Where the system does not say what is free, half of it is taken to be.
+    free = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2 if free is None else free * 1024
+    return int(_SHARE * max(min([free, *_room_in_groups(root)]), 0))
+
+
+def _room_in_groups(root: Path) -> Iterator[int]:
+    for controller, group in re.findall(r"(?m)^\d+:(|memory):/(.*)$", _text(root / "proc/self/cgroup")):
+        mount, limit, use, cache = _CGROUPS[controller]
+        for level in (Path(group), *Path(group).parents):
+            folder = root / "sys/fs/cgroup" / mount / level
+            if (most := _field(folder / limit)) is not None:
+                yield most - (_field(folder / use) or 0) + (_field(folder / "memory.stat", cache) or 0)
+
+
+def with_peak(work: Callable[[], T]) -> tuple[T, int | None]:
+    """The result, and by how many bytes the process grew at most. None where the system cannot tell."""
+    status, before = Path("/proc/self/status"), None
+    with contextlib.suppress(OSError):
+        Path("/proc/self/clear_refs").write_text("5")  # resets the high-water mark
+        before = _field(status, "VmRSS:")
+    result = work()
+    peak = _field(status, "VmHWM:")
+    return result, None if before is None or peak is None else max(peak - before, 0) * 1024
+
+
+def shortage(needed: float) -> str | None:
+    """Why so many bytes cannot be had."""
+    if needed <= (free := available_memory()):
+        return None
+    return f"it needs {needed / 2**30:.1f} GiB of memory, and {free / 2**30:.1f} GiB can be spared"
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_text()
+    except OSError:
+        return ""
+
+
+def _field(path: Path, name: str = "") -> int | None:
+    match = re.search(rf"(?m)^{name}[ \t]*(\d+)", _text(path))
+    return int(match[1]) if match else None
