@@ -57,10 +57,8 @@ def measure(whole: bool = False) -> tuple[float, float]:
 
 def rows(whole: bool = False) -> Iterator[Row]:
     swept, alone = measure(whole)
-    share = "all" if whole else f"1/{SHARDS} of the"
-    yield Row(
-        f"`sweep exp --exhaustive`, {share} float32 inputs", swept, "kernel and reference alone", alone, at_most=3
-    )
+    work = f"`sweep exp --exhaustive`, {'all' if whole else f'1/{SHARDS} of the'} float32 inputs"
+    yield Row(work, swept, "kernel and reference alone", alone, at_most=3)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
 """Sends a case and its outcome to the check that it is for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
+from opcheck.arrays import CHUNK, Array
 from opcheck.backends.outcome import Ending, Outcome
 from opcheck.cases.case import GRADIENT_CHECKS, Case, broken_rules
 from opcheck.cases.support import Support
@@ -13,6 +14,8 @@ from opcheck.checks.verdict import Fault, Verdict
 from opcheck.errors import OutsideDomainError, one_line
 from opcheck.oracle.evaluation import Reference
 from opcheck.spec.model import Spec
+
+_MOST_AT_ONCE = 8 * CHUNK  # elements of an output
 
 
 def judge(
@@ -46,6 +49,23 @@ def _judge(
         return ShapeCheck(reference, support, case).judge(outcome)
     if case.check == "reject":
         return _judge_rejection(reference.spec, case, outcome)
+    if reference.spec.elementwise and any(array.size > _MOST_AT_ONCE for array in _results(case, outcome)):
+        from opcheck.cases.pieces import Cutting
+        from opcheck.checks.piecewise import PiecewiseCheck, fits
+
+        if (cutting := Cutting.of(reference.spec, case)) and fits(cutting, outcome):
+            return PiecewiseCheck(cutting, partial(_judge_whole, reference, support)).judge(outcome)
+    return _judge_whole(reference, support, case, outcome, is_explained)
+
+
+def _results(case: Case, outcome: Outcome) -> Iterable[Array]:
+    """Tensors that have the shape of an output. Not every backward kernel returns one."""
+    return (case.upstream or outcome.outputs).values()
+
+
+def _judge_whole(
+    reference: Reference, support: Support, case: Case, outcome: Outcome, is_explained: Callable[[Fault], bool] | None
+) -> Verdict:
     if case.check in GRADIENT_CHECKS:
         # `run` starts faster without these.
         from opcheck.checks.gradient import GradientCheck

@@ -69,6 +69,8 @@ VALUE_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "ties": ties,
 }
 
+REDUCTIONS = frozenset(("all", "amax", "amin", "any", "mean", "sum", "ties"))  # those that look past one element
+
 # The oracle supplies these for the dtype under test.
 FORMAT_FUNCTIONS = ("representable",)
 FORMAT_NAMES = ("bits", "eps", "largest", "narrowing", "order", "precision", "scalars", "smallest_normal")
