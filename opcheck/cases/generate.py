@@ -32,6 +32,7 @@ from opcheck.cases.case import (
     gradient_name,
 )
 from opcheck.cases.drawing import Dice, Drawer
+from opcheck.cases.exhaustive import exhaustive_cases, is_enumerable
 from opcheck.cases.sequences import offsets_over
 from opcheck.cases.steering import longest_plans, steered_call, steered_plans, steered_values
 from opcheck.cases.strata import Plan, Strata
@@ -63,7 +64,8 @@ class Generator:
     def __init__(
         self, spec: Spec, support: Support, check: str, dtype: str, seed: int, most_elements: int = _MOST_ELEMENTS
     ) -> None:
-        self.spec, self.support, self.check, self.dtype = spec, support, check, dtype
+        self.spec, self.support, self.check, self.dtype, self.seed = spec, support, check, dtype, seed
+        self.notes: list[str] = []  # on what could not be drawn
         self.dice = Dice(f"{seed} {spec.op} {check} {dtype}")
         self.rng = np.random.default_rng(self.dice.random.getrandbits(64))
         self.strata = Strata(spec, support, check, dtype)
@@ -82,6 +84,7 @@ class Generator:
         """Without a count, one pass through every stratum. A small count takes from each stratum in turn."""
         by_stratum = list(self.plans().values())
         plans = [plan for stratum in by_stratum for plan in stratum]
+        given = count
         if count is None and self.limits.shapes:
             size = max(sum(map(math.prod, shapes.values())) for shapes in self.limits.shapes)
             fewer = affordable_cases(size, self.check) * len(self.limits.shapes)
@@ -92,8 +95,14 @@ class Generator:
         for case in filter(None, map(self.case, plans)):
             yield case
             if (made := made + 1) == count:
-                return
-        fillers = (plan for n in itertools.count() for plan in self._steered([self.strata.filler(n)]))
+                break
+        if given is None:
+            yield from self._every_value()
+        elif given >= len(plans):
+            for case in itertools.islice(self._every_value(), given - made):
+                yield case
+                made += 1
+        fillers = (plan for n in itertools.count() for plan in self.steered([self.strata.filler(n)]))
         more = fillers if count is None else itertools.chain(*[plans] * (count // max(made, 1)), fillers)
         misses = 0
         while made < (count or FEWEST_CASES[self.check]) and misses < 200:
@@ -105,12 +114,18 @@ class Generator:
         if not made:
             raise self.nothing_drawn()
 
+    def _every_value(self) -> Iterator[Case]:
+        if is_enumerable(self.spec, self.check, self.dtype):
+            # From dice of their own, so that a seed's other cases do not depend on them.
+            own = Generator(self.spec, self.support, self.check, self.dtype, self.seed)
+            yield from exhaustive_cases(own, self.notes)
+
     def plans(self) -> dict[str, list[Plan]]:
         by_stratum = self.strata.plans()
         by_stratum["long axes"] += longest_plans(self.limits)
-        return {name: self._steered(plans) for name, plans in by_stratum.items()}
+        return {name: self.steered(plans) for name, plans in by_stratum.items()}
 
-    def _steered(self, plans: list[Plan]) -> list[Plan]:
+    def steered(self, plans: list[Plan]) -> list[Plan]:
         return steered_plans(self.spec, self.limits, plans) if self.limits.keys or self.limits.shapes else plans
 
     def nothing_drawn(self) -> UsageError:

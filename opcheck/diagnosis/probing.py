@@ -14,6 +14,7 @@ from opcheck.cases.case import Case, case_dtype, data_keys, elements, gradient_n
 from opcheck.cases.declared import is_constant
 from opcheck.cases.drawing import candidates
 from opcheck.cases.edits import resized, with_inputs
+from opcheck.cases.exhaustive import every_value, is_enumerable
 from opcheck.checks.verdict import Fault
 from opcheck.diagnosis import simpler_values as values
 from opcheck.diagnosis.conditions import (
@@ -65,7 +66,8 @@ class Probes:
             if spec.elementwise and self.fault.element is not None:
                 there = elements(spec, case)[key][self.fault.element]
                 value, anywhere = (there, False) if values.oddity(np.asarray(there)) else (value, True)
-            for name, parameter in self._classes(key, value):
+            classes = self._sole_value(key, value) or self._classes(key, value)
+            for name, parameter in classes:
                 tests.append(Test(name, (base_name(key),), parameter, anywhere))
         data = tuple(dict.fromkeys(map(base_name, data_keys(spec, case))))
         subjects = {test.subjects for test in tests}
@@ -108,6 +110,17 @@ class Probes:
                     return Test(f"{name}-above", tuple(keys), math.ceil(exponent) - 1)
                 return Test(f"{name}-below", tuple(keys), math.floor(exponent) + 1)
         return None
+
+    def _sole_value(self, key: str, value: Any) -> list[tuple[str, Any]]:
+        """Where a dtype's values can all be tried, one call shows that no other of them fails."""
+        spec, case, number = self.spec, self.case, plain(np.asarray(value)).item()
+        if not is_enumerable(spec, case.check, dtype_name(case.inputs[key])) or case.size > 1:
+            return []
+        if not number or not math.isfinite(number):
+            return []
+        others = every_value(spec, case, key, self._trial.support.limits)
+        others = np.where(plain(others) == number, others[others.size // 2], others)
+        return [("equals", number)] if self._passes(self._with(**{key: others})) else []
 
     def _classes(self, key: str, value: Any) -> Iterator[tuple[str, Any]]:
         array = np.asarray(value)

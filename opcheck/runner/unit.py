@@ -162,9 +162,9 @@ class _UnitRun:
             self._explore(shape_cases(self.spec, self.support, unit.dtype, settings.seed, settings.cases))
             self._note_fixed_arguments()
         else:
-            self._explore(
-                Generator(self.spec, self.support, unit.check, unit.dtype, settings.seed).cases(settings.cases)
-            )
+            generator = Generator(self.spec, self.support, unit.check, unit.dtype, settings.seed)
+            self._explore(generator.cases(settings.cases))
+            self.result.notes += generator.notes
             self._note_fixed_arguments()
             if settings.large and unit.check != "grad2" and self._tried and not self.tally.only_scalar_forms:
                 from opcheck.runner.large import LargeRun

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from opcheck import dtypes
-from opcheck.arrays import float_format
+from opcheck.cases.exhaustive import allowed_span
 from opcheck.cases.limits import Limits
 from opcheck.errors import UsageError, unknown
 from opcheck.spec.model import Input, Spec
@@ -146,12 +146,7 @@ class Domain:
 
 def _operands(spec: Spec, tensor: Input, under_test: str, limits: Limits, narrowing: Narrowing) -> Iterator[Operand]:
     dtype = (limits.input_dtypes.get(tensor.name) or tensor.dtypes or (under_test,))[0]
-    span = Span.whole(dtypes.real_part(dtype))
-    for ends in (narrowing.call(spec).value_range(tensor.name), limits.ranges.get(tensor.name)):
-        span = span.between(*ends) if ends else span
-    if limits.finite and span.is_float:
-        largest = float_format(dtype).largest
-        span = span.between(-largest, largest)
+    span = allowed_span(narrowing.call(spec), tensor.name, dtype, limits)
     given = narrowing.bounds.get(tensor.name, ())
     real = span.only(*given) if len(given) == 1 else span.between(*given) if given else span
     if dtype not in dtypes.COMPLEX:
