@@ -53,7 +53,7 @@ def told(faults):
         ((3, 1, 100_001), (3, 1, 100_001), {}),
         ((600, 500), (500,), {}),
         ((600, 1), (1, 500), {}),
-        ((SIZE,), (), {}),
+        ((SIZE // 100, 100), (1, 100), {}),
         ((20, 500, 30), (500,), {"axis": 1}),
     ],
 )
@@ -70,8 +70,8 @@ def test_blocks_give_the_verdict_of_the_whole(check, x, y, attrs):
 
 
 def test_a_second_gradient_is_judged_in_blocks():
-    call = Call("multiply", "grad2", (263_000,), (263_000,))
-    call.outcome.gradients["y"][-1] += 1
+    call = Call("tanh", "grad2", (263_000,))
+    call.outcome.gradients["x"][-1] += 1
     call.outcome.gradients["out"][100_000] += 1
     assert {fault.index for fault in call.verdict().faults} == {(100_000,), (262_999,)}
 
