@@ -21,7 +21,7 @@ def c2c(x: Array, axes: tuple[int, ...], normalization: str, forward: bool) -> A
 
 def r2c(x: Array, axes: tuple[int, ...], normalization: str, forward: bool, onesided: bool) -> Array:
     spectrum = c2c(x + 0j, axes, normalization, forward)
-    return spectrum.take(range(x.shape[axes[-1]] // 2 + 1), axes[-1]) if onesided else spectrum
+    return spectrum.take(np.arange(x.shape[axes[-1]] // 2 + 1), axes[-1]) if onesided else spectrum
 
 
 def c2r(x: Array, axes: tuple[int, ...], normalization: str, forward: bool, last_dim_size: int) -> Array:

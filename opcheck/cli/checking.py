@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +21,7 @@ from opcheck.cli.options import DEFAULT_TIMEOUT, with_suites
 from opcheck.cli.output import Outputs
 from opcheck.errors import UsageError, unknown
 from opcheck.report.progress import ProgressDisplay
-from opcheck.results import Report
+from opcheck.results import Report, Result
 from opcheck.runner.cores import available_cores
 from opcheck.runner.host import Loaded
 from opcheck.runner.plan import Plan, Selection, defines, misnamed_functions, plan_checks, plan_replay
@@ -275,8 +276,14 @@ def print_script(files: tuple[Path, ...], **given: Any) -> int:
 
 
 def run_session(session: Session, prepare: Callable[[], Planner]) -> Report:
-    progress = ProgressDisplay()
+    display = ProgressDisplay()
+
+    def progress(finished: int, total: int, latest: Result | None) -> None:
+        display(finished, total, latest)
+        if latest and finished == total - session.jobs + 1:
+            import_module("opcheck.report.terminal")  # on the first core to fall idle
+
     try:
         return session.run(prepare, progress)
     finally:
-        progress.close()
+        display.close()

@@ -76,13 +76,13 @@ def slope(values: Array, upstream: Array, size: Array, step: Array, height: Any,
     def total(of: Any) -> Array:
         return summed(weight * of)
 
-    summed_noise = np.minimum(total(noise), 2 * _norm(weight * noise))
+    summed_noise = np.minimum(total(noise), 2 * norm(weight * noise))
     return Slope(
         value=summed(projected(derivative)),
         truncation=total(abs(from_right - from_left) / 2 + 2 * abs(near - far) + inherited),
         noise=summed_noise,
         norm1=summed(terms),
-        norm2=_norm(terms),
+        norm2=norm(terms),
         bend=total(abs((right - centre) - (centre - left)) / h * (x / h)),
         middle=summed(projected(from_right + from_left)) / 2,
         reach=summed(abs(projected(from_right - from_left))) / 2,
@@ -90,7 +90,7 @@ def slope(values: Array, upstream: Array, size: Array, step: Array, height: Any,
     )
 
 
-def _norm(sizes: Array) -> Array:
+def norm(sizes: Array) -> Array:
     """The 2-norm along the last axis, without squares that overflow."""
     if sizes.shape[-1] == 1:
         return sizes[..., 0]

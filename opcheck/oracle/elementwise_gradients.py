@@ -88,7 +88,7 @@ class ElementwiseGradients(GradientOracle):
         if got.size != applies.size:
             agrees = agrees & ~expected.open
         places = np.flatnonzero(applies & (partials.is_vague() | ~self._flat(np.reshape(agrees, own_shape))))
-        closer = self._partials(key, self._points, places, form)
+        closer = self._partials(key, self._points, places, form).narrowed()
         return self._gathered(key, got.shape, partials.updated(places, closer), applies)
 
     @cached_property

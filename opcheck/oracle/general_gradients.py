@@ -11,7 +11,7 @@ from opcheck.arrays import Array, FloatFormat, as_double, dtype_name, everywhere
 from opcheck.oracle.bisection import bisected
 from opcheck.oracle.budgets import allowance
 from opcheck.oracle.cancellation import Cancellation
-from opcheck.oracle.differences import OFFSETS, Estimate, Slope, crosses_zero, directional, estimate, slope
+from opcheck.oracle.differences import OFFSETS, Estimate, Slope, crosses_zero, directional, estimate, norm, slope
 from opcheck.oracle.expected import Expected
 from opcheck.oracle.gradients import REFERENCE_NOISE, ExpectedGradient, GradientOracle, Partials, joined
 from opcheck.oracle.selections import traced
@@ -21,6 +21,7 @@ _EVERY_COORDINATE_UP_TO = 64
 _MOST_SUSPECTS = 4
 _NEIGHBOURS = 3
 _MODERATE = 2.0**100
+_SLOW_IN_LONGDOUBLE = 512  # elements
 
 
 class GeneralGradients(GradientOracle):
@@ -99,21 +100,43 @@ class GeneralGradients(GradientOracle):
         expected.slack = slack.reshape(shape) if np.count_nonzero(slack) else None
         return ExpectedGradient(expected, attempted, unresolved)
 
+    @cached_property
+    def _doubles(self) -> dict[str, Array] | None:
+        """Inputs in longdouble as float64, which is faster by far, if no power of one is near the end of its range."""
+        inputs = self.evaluation.inputs
+        doubles = {name: as_double(array) for name, array in inputs.items() if array.dtype.char in "gG"}
+        return inputs | doubles if doubles and all(map(_is_moderate, doubles.values())) else None
+
+    @cached_property
+    def _quick(self) -> tuple[dict[str, Array], Array]:
+        """The inputs and flat outputs for a glance: in float64 where the reference stays within its noise there."""
+        if self.case.size > _SLOW_IN_LONGDOUBLE and self._doubles:
+            centre, right = self.flat_outputs(self._doubles), as_double(self.centre)
+            noise = REFERENCE_NOISE * np.maximum(abs(right), as_double(self.flat_terms))
+            if everywhere(abs(centre - right) <= noise) and np.count_nonzero(centre) == np.count_nonzero(self.centre):
+                return self._doubles, centre
+        return self.evaluation.inputs, self.centre
+
+    @cached_property
+    def _noise_of_centre(self) -> Any:
+        centre = self._quick[1]
+        terms = self.flat_terms if centre is self.centre else as_double(self.flat_terms)
+        heights = abs(self._weights) * self.noise_height(centre[None], terms)
+        return min(heights.sum(), 2 * norm(heights))
+
     def _glance(self, key: str, chosen: Array, got: Array, form: FloatFormat) -> tuple[Array, Partials, Array]:
         """Where the kernel agrees with a plain secant, which costs a quarter of a derivative with its uncertainty.
 
         The bound has no allowance for the secant's own error. What does not agree is not wrong, but looked at in full.
         """
-        size = abs(self.evaluation.inputs[key].ravel()[chosen])
+        inputs, centre = self._quick
+        size = abs(inputs[key].ravel()[chosen])
         step = self.steps.at(0, size, form)
         units = (1, 1j) if np.iscomplexobj(self.case.inputs[key]) else (1,)
-        heights = abs(self._weights) * self.noise_height(self.centre[None], self.flat_terms)
-        noise = len(units) * min(heights.sum(), 2 * np.hypot.reduce(heights, initial=0)) / step
+        noise = len(units) * self._noise_of_centre / step
 
         def secants(places: Array, side: int) -> Array:
-            rises = [
-                self._moved_outputs(key, chosen[places], side * unit * step[places]) - self.centre for unit in units
-            ]
+            rises = [self._moved_outputs(key, chosen[places], side * unit * step[places]) - centre for unit in units]
             return np.asarray(np.array(rises) / (side * step[places, None]))
 
         def judged(slopes: Array, share: Any) -> tuple[Array, Partials, Array]:
@@ -142,9 +165,10 @@ class GeneralGradients(GradientOracle):
 
     def _moved_outputs(self, key: str, coordinates: Array, moves: Array) -> Array:
         """The flat outputs with each coordinate moved in turn."""
-        point = self.evaluation.inputs[key].copy()
-        flat, outputs = point.reshape(-1), self.outputs_at({key: point})
-        rows = np.empty((len(coordinates), self.centre.size), self.centre.dtype)
+        inputs, centre = self._quick
+        point = inputs[key].copy()
+        flat, outputs = point.reshape(-1), self.outputs_at({**inputs, key: point})
+        rows = np.empty((len(coordinates), centre.size), centre.dtype)
         before = flat[coordinates]
         for row, (coordinate, old, new) in enumerate(zip(coordinates.tolist(), before, before + moves, strict=True)):
             flat[coordinate] = new
@@ -156,16 +180,14 @@ class GeneralGradients(GradientOracle):
         scale = abs(partials.value) + partials.norm2
         if self.is_nonlinear:
             # A kernel of a nonlinear op works from its rounded outputs, and subtracts terms common to a row.
-            outputs = np.minimum(abs(self.centre), 1)
-            typical = _median(abs(got[np.isfinite(got)]))
-            scale = (
-                scale
-                + partials.bend
-                + typical
-                + (abs(self.flat_upstream) * outputs).max(initial=0) * (2 if self.directions else 1)
-            )
+            scale = scale + partials.bend + _median(abs(got[np.isfinite(got)])) + self._largest_term
         rounding = form.eps * scale + self.accumulator_eps(form) * partials.norm1
         return np.asarray(partials.uncertainty + allowance(form) * rounding + form.smallest_normal)
+
+    @cached_property
+    def _largest_term(self) -> Any:
+        terms = abs(self.flat_upstream) * np.minimum(abs(as_double(self.centre)), 1)
+        return terms.max(initial=0) * (2 if self.directions else 1)
 
     def _crowded(self, key: str, most: int = 2) -> Array:
         """Ties of three or more: their middle places lie outside every one-sided interval."""
@@ -234,9 +256,8 @@ class GeneralGradients(GradientOracle):
 
     def _most_in_doubt(self, key: str, got: Array) -> int:
         inputs, form = self.evaluation.inputs, self.format_for(key)
-        # It only steers, so float64 will do where no power of an input is near the end of its range.
-        if not self.directions and all(map(_is_moderate, self.evaluation.data().values())):
-            inputs = {name: as_double(array) for name, array in inputs.items()}
+        if not self.directions:
+            inputs = self._doubles or inputs  # it only steers
         base = inputs[key]
         steps = self.steps.at(0, abs(base.ravel()), form) * (~ties(base.ravel()) if self.spec.kinks else 1)
 
@@ -258,9 +279,7 @@ def _median(values: Array) -> float:
 
 
 def _is_moderate(values: Array) -> bool:
-    if values.dtype.char not in "gG":
-        return True
-    sizes = abs(as_double(values))
+    sizes = abs(values)
     return bool(sizes.max(initial=0) < _MODERATE and sizes.min(where=sizes > 0, initial=1) > 1 / _MODERATE)
 
 

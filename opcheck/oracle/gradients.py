@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from opcheck import dtypes
-from opcheck.arrays import Array, FloatFormat, dtype_name, float_format, stretched
+from opcheck.arrays import Array, FloatFormat, as_double, dtype_name, float_format, stretched
 from opcheck.oracle.differences import (
     FIRST_ORDER,
     SECOND_ORDER,
@@ -63,6 +63,12 @@ class Partials(NamedTuple):
         for part, theirs in zip(parts, other, strict=True):
             part[places] = theirs
         return Partials(*parts)
+
+    def narrowed(self) -> "Partials":
+        """In float64 if all fits, so that a few in longdouble do not slow down the many that they join."""
+        if self.norm1.dtype.char != "g" or np.count_nonzero(self.norm1 + self.bend + self.uncertainty > 2.0**1000):
+            return self
+        return Partials._make(map(as_double, self))
 
     def is_vague(self) -> Array:
         """Judged, perhaps, but too loosely to count as resolved."""
