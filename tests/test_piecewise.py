@@ -70,7 +70,7 @@ def test_blocks_give_the_verdict_of_the_whole(check, x, y, attrs):
 
 
 def test_a_second_gradient_is_judged_in_blocks():
-    call = Call("tanh", "grad2", (263_000,))
+    call = Call("stanh", "grad2", (263_000,))
     call.outcome.gradients["x"][-1] += 1
     call.outcome.gradients["out"][100_000] += 1
     assert {fault.index for fault in call.verdict().faults} == {(100_000,), (262_999,)}
