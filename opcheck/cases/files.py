@@ -53,8 +53,7 @@ def case_to_json(spec: Spec, case: Case) -> Json:
             "constant": case.constants,
         }
         declared = {"declared": list(case.declared[name])} if name in case.declared else {}
-        repeats = {"shape": list(full_shapes[name]), "period": len(array)} if name in full_shapes else {}
-        return tensor_to_json(array) | repeats | declared | present(details)
+        return tensor_to_json(array, full_shapes.get(name)) | declared | present(details)
 
     def present(by_name: Json) -> Json:
         return {name: value for name, value in by_name.items() if value}

@@ -23,7 +23,7 @@ _DRAWN_SIZES = {
     "grad": tuple(2**power + 2 ** (power - 3) + 1 for power in (8, 11, 14, 17, 20)),
 }
 # Primes, so that an index that is off by a power of two meets another value.
-_ELEMENT_PERIOD, _ROW_PERIOD = 1021, 23
+_ELEMENT_PERIOD, _ROW_PERIOD = 251, 23
 _ROW_SPANS = ((200, 260), (24, 40), (5, 9))  # of the other lengths: the widest rows that the op's patterns allow
 _ORDINALS = range(4)
 _DRAWS = 3
@@ -65,18 +65,26 @@ class LargeCases:
         spec, strata = self._spec, self._generator.strata
         if spec.elementwise:
             if self._check == "grad":
-                yield lambda n: Plan(Style(1, pinned={0: n}))
+                yield partial(_long_vector, Plan(Style()))
                 for operand in strata.operands if strata.broadcasts else ():
                     yield partial(_broadcast_row, operand)
             return
-        yield lambda n: Plan(Style(1, pinned={0: n}, defaults=True))
+        yield partial(_long_vector, Plan(Style()))
         yield lambda n: Plan(Style(2, (n, n + 1)))
         for ordinal in strata.ordinals:
             yield partial(_long_axis, ordinal)
         if self._check == "forward":
-            # Among millions of ordinary values the last one decides nothing, and could go unread.
-            for usual in (0, 1):
-                yield partial(_deciding_last, usual, len(strata.operands), self._dtype)
+            yield from (partial(_long_vector, plan) for plan in self._deciding_last())
+
+    def _deciding_last(self) -> list[Plan]:
+        """Among millions of ordinary values the last one decides nothing, and could go unread."""
+        rule, plan = self._spec.outputs[0].dtype, Plan(Style(), places=("last",))
+        if self._dtype in dtypes.INEXACT and not (rule and rule.source == "bool"):
+            # Not among equal values: a right sum of those may round the same way every time.
+            outlier = 2.0 ** (15 if self._dtype in dtypes.HALVES else 20)
+            return [replace(plan, planted=sign * outlier) for sign in (1, -1)]
+        others = [(1,)] * (len(self._spec.data_inputs) - 1)
+        return [replace(plan, values=((usual,), *others), planted=1 - usual) for usual in (0, 1)]
 
     def _repeated_cases(self) -> Iterator[Case]:
         step = math.lcm(*self._support.limits.multiple_of.values())
@@ -110,10 +118,8 @@ def _long_axis(ordinal: int, length: int) -> Plan:
     return Plan(Style(2, (2, 3), {ordinal: length}))
 
 
-def _deciding_last(usual: int, operands: int, dtype: str, length: int) -> Plan:
-    last = 1 - usual if dtype == "bool" or not usual else 0 if dtype in dtypes.UNSIGNED else -1
-    style = Style(1, pinned={0: length}, defaults=True)
-    return Plan(style, values=((usual,), *[(1,)] * (operands - 1)), planted=last, places=("last",))
+def _long_vector(plan: Plan, length: int) -> Plan:
+    return replace(plan, style=Style(1, pinned={0: length}, defaults=True))
 
 
 class _Growing:

@@ -41,16 +41,18 @@ def number_from_json(value: Any) -> Any:
     raise ValueError(f"{value!r} is not a number")
 
 
-def tensor_to_json(array: Array) -> dict[str, Any]:
+def tensor_to_json(array: Array, full_shape: tuple[int, ...] | None = None) -> dict[str, Any]:
+    """With `full_shape`, the array is the first rows of a tensor that repeats them."""
     dtype = dtype_name(array)
+    head = {"dtype": dtype, "shape": list(full_shape or array.shape)} | ({"period": len(array)} if full_shape else {})
     flat = np.ascontiguousarray(array).reshape(-1)
     for period in _PERIODS:
         if flat.size > 8 * period and flat[period:].tobytes() == flat[:-period].tobytes():
             flat = flat[:period]
     if flat.size > _MOST_LISTED:
-        return {"dtype": dtype, "shape": list(array.shape), "base64": base64.b64encode(flat.tobytes()).decode()}
+        return head | {"base64": base64.b64encode(flat.tobytes()).decode()}
     values = (flat.astype(np.float64) if dtype in dtypes.FLOATS else flat).tolist()
-    return {"dtype": dtype, "shape": list(array.shape), "values": list(map(number_to_json, values))}
+    return head | {"values": list(map(number_to_json, values))}
 
 
 def tensor_from_json(data: Any, folder: Path) -> Array:

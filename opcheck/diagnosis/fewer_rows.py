@@ -7,7 +7,7 @@ from opcheck.cases.repetition import extent, period_of, with_extent, with_period
 from opcheck.checks.verdict import Fault
 from opcheck.diagnosis.trial import Trial
 
-_SHORT_PERIOD = 7
+_SHORT_PERIOD = 5
 
 
 def fewest_rows(trial: Trial, case: Case, fault: Fault) -> tuple[Case, Fault, int]:
@@ -24,16 +24,17 @@ def fewest_rows(trial: Trial, case: Case, fault: Fault) -> tuple[Case, Fault, in
                 passing = candidate.rows
 
     # Such faults begin beside a power of two. From below, all the cheap sizes cost as much as one dear one.
+    original = case
     for power in range(extent(spec, case).bit_length()):
         attempt(with_extent(spec, limits, case, 2**power + 1))
-    for fewer in (1, 2, 3):
-        attempt(replace(case, rows=case.rows - limits.fitted(fewer)))
+    for step in map(limits.fitted, (1, 2, 64)):
+        attempt(replace(case, rows=passing + step if case is original else case.rows - step))
     while not trial.is_spent:
         before = passing, case.rows
         attempt(replace(case, rows=limits.fitted((passing + case.rows) // 2, 0, case.inputs[case.repeated[0]].ndim)))
         if before == (passing, case.rows):
             break
     passed = extent(spec, replace(case, rows=passing))
-    if not trial.is_spent and (found := trial.fault(short := with_period(case, _SHORT_PERIOD))):
+    if found := trial.fault(short := with_period(case, _SHORT_PERIOD)):
         return short, found, passed
     return case, fault, passed

@@ -23,6 +23,7 @@ from opcheck.runner.tally import Tally
 _PATIENCE, _GIANT_PATIENCE = 3, 30  # times the time limit of an ordinary call
 _MARGIN = 4  # a call that takes so many times what was foreseen has hung
 _NOISE_SECONDS, _NOISE_BYTES = 0.05, 2**24  # below these, growth says nothing
+_SHORTFALL = 4  # a case so many times smaller than was asked for has met a limit
 _MILLION = 10**6
 
 
@@ -81,13 +82,14 @@ class LargeRun:
             if case is None or self._support.limits.refusal(self._spec, case):
                 return
             if costs and extent(self._spec, case) <= costs[-1].size:
-                continue
+                return
+            is_short = extent(self._spec, case) < size / _SHORTFALL
             foreseen = _foreseen(costs, size, lambda cost: cost.kernel, _NOISE_SECONDS) if costs else 0
             with _alone() if size == GIANT else contextlib.nullcontext():
                 cost = self._try(case, self._kernel.timeout + _MARGIN * foreseen if costs else None, size == GIANT)
                 if size == GIANT:
                     self._kernel.restart()  # a framework's allocator would keep the memory
-            if cost is None:
+            if cost is None or is_short:
                 return
             costs.append(cost)
 
