@@ -7,13 +7,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from opcheck import dtypes
-from opcheck.cases.case import Case, call_of
+from opcheck.arrays import dtype_name
+from opcheck.cases.case import Case, is_valid
 from opcheck.cases.drawing import Style
 from opcheck.cases.generate import Generator
 from opcheck.cases.repetition import extent, with_extent
+from opcheck.cases.steering import steered_values
 from opcheck.cases.strata import Plan
 from opcheck.cases.support import Support
+from opcheck.cases.values import Draw, draw_values
 from opcheck.spec.model import Spec
+from opcheck.spec.rules import MISFITS
 
 # Each a little past a power of two, and odd. A float32 counts exactly up to 2**24, and an int32 to below 2**31.
 GIANT = 2**31 + 2**20 + 1
@@ -24,9 +28,9 @@ _DRAWN_SIZES = {
 }
 # Primes, so that an index that is off by a power of two meets another value.
 _ELEMENT_PERIOD, _ROW_PERIOD = 251, 23
-_ROW_SPANS = ((200, 260), (24, 40), (5, 9))  # of the other lengths: the widest rows that the op's patterns allow
-_ORDINALS = range(4)
-_DRAWS = 3
+_ROW_SPANS = ((200, 260), (24, 40), (5, 9))  # of a call's lengths: the widest rows that the op's patterns allow
+_MOST_HELD = 100_000  # elements, which the reference sees at every size
+_DRAWS = 12
 _OVERSHOOT = 12  # all tensors together, against the size that the largest is meant to have
 
 
@@ -43,6 +47,7 @@ class LargeCases:
         self._spec, self._support, self._check, self._dtype = spec, support, check, dtype
         self._seeds, self._is_row_wise = itertools.count(seed * 1000), is_row_wise
         self._generator = Generator(spec, support, check, dtype, seed)
+        self._step = math.lcm(*support.limits.multiple_of.values())
 
     def series(self) -> Iterator[Series]:
         """The series that goes past 2**31 elements comes last."""
@@ -87,27 +92,45 @@ class LargeCases:
         return [replace(plan, values=((usual,), *others), planted=1 - usual) for usual in (0, 1)]
 
     def _repeated_cases(self) -> Iterator[Case]:
-        step = math.lcm(*self._support.limits.multiple_of.values())
         if not self._spec.elementwise:
-            choices = itertools.product((True, False), _ROW_SPANS, _ORDINALS)
-            styles = [Style(2, span, {n: _ROW_PERIOD * step}, defaults=defaults) for defaults, span, n in choices]
-            yield from itertools.islice(self._row_wise(styles), 1)
+            styles = [Style(2, span, defaults=turn == 0) for span in _ROW_SPANS for turn in range(_DRAWS)]
+            yield from itertools.islice(self._row_wise(styles, _ROW_PERIOD), 1)
             return
-        yield from itertools.islice(self._row_wise([Style(1, pinned={0: _ELEMENT_PERIOD * step})]), 1)
+        yield from itertools.islice(self._row_wise([Style(1)] * _DRAWS, _ELEMENT_PERIOD), 1)
         if self._generator.strata.broadcasts:
-            style = Style(2, _ROW_SPANS[0], {0: _ROW_PERIOD * step}, relation="lower", operand=1)
-            yield from itertools.islice(self._row_wise([style]), 1)
+            style = Style(2, _ROW_SPANS[0], relation="lower", operand=1)
+            yield from itertools.islice(self._row_wise([style] * _DRAWS, _ROW_PERIOD), 1)
 
-    def _row_wise(self, styles: list[Style]) -> Iterator[Case]:
-        for style, _ in itertools.product(styles, range(_DRAWS)):
-            if not (case := self._generator.case(Plan(style))):
-                continue
-            period = max(style.pinned.values())
-            leading = tuple(key for key, shape in case.shapes.items() if shape[:1] == (period,))
-            if leading and call_of(self._spec, case).output_shapes():
-                case = replace(case, repeated=leading, rows=2 * period)
-                if self._is_row_wise(case):
-                    yield case
+    def _row_wise(self, styles: list[Style], period: int) -> Iterator[Case]:
+        """The spec does not say which inputs hold the batch, so those with one first length are tried together."""
+        period *= self._step
+        for case in filter(None, (self._generator.case(Plan(style)) for style in styles)):
+            first = {key: shape[0] for key, shape in case.shapes.items() if shape and 0 not in shape}
+            together = [tuple(key for key in first if first[key] == length) for length in first.values()]
+            for keys in dict.fromkeys([*together, *((key,) for key in first)]):
+                if (stretched := self._with_rows(case, keys, period)) and self._is_row_wise(stretched):
+                    yield stretched
+
+    def _with_rows(self, case: Case, keys: tuple[str, ...], period: int) -> Case | None:
+        inputs = dict(case.inputs)
+        for key in keys:
+            array, tensor = inputs[key], self._spec.input(key)
+            shape = (period, *array.shape[1:])
+            # Values that were drawn within a range or in an order stay so only as whole rows.
+            if tensor.range or tensor.sorted or tensor.distinct:
+                inputs[key] = array[self._generator.rng.integers(len(array), size=period)]
+            else:
+                draw = Draw(self._generator.rng, dtype_name(array), math.prod(shape), 0)
+                values = steered_values(draw_values("ordinary", draw), tensor.name, self._support.limits, draw)
+                inputs[key] = values.reshape(shape)
+        held = replace(case, inputs=inputs, upstream={})
+        try:
+            if held.size > _MOST_HELD * self._step or not is_valid(self._spec, held):
+                return None
+        except MISFITS:
+            return None
+        held = self._generator.with_upstream(held) if case.upstream else held
+        return replace(held, repeated=keys, rows=2 * period)
 
 
 def _broadcast_row(operand: int, length: int) -> Plan:

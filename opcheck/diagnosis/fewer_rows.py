@@ -35,6 +35,6 @@ def fewest_rows(trial: Trial, case: Case, fault: Fault) -> tuple[Case, Fault, in
         if before == (passing, case.rows):
             break
     passed = extent(spec, replace(case, rows=passing))
-    if found := trial.fault(short := with_period(case, _SHORT_PERIOD)):
+    if trial.admits(short := with_period(case, _SHORT_PERIOD)) and (found := trial.fault(short)):
         return short, found, passed
     return case, fault, passed

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from opcheck import dtypes
+from opcheck.arrays import Array, cast, dtype_name, plain
 from opcheck.cases.case import Case, is_valid
 from opcheck.cases.repetition import misfit, once, period_of, unrolled
 from opcheck.cases.support import Support
@@ -14,20 +16,33 @@ _NOISE = 1e-11  # of the reference, whose order of summation may depend on the s
 
 
 def repeats_with_its_rows(reference: Reference, support: Support, case: Case) -> bool:
-    """Asks the reference, on three periods and a part of one."""
-    spec = reference.spec
-    longer = replace(case, rows=3 * period_of(case) + 1)
-    if misfit(spec, case) or misfit(spec, longer) or not is_valid(spec, written := unrolled(spec, longer)):
+    """Asks the reference, on three periods and a part of one. The first has other values, which must stay in it."""
+    spec, period = reference.spec, period_of(case)
+    longer = replace(case, rows=3 * period + 1)
+    if misfit(spec, case) or misfit(spec, longer):
+        return False
+    halved = {key: _halved(case.inputs[key]) for key in case.repeated if not spec.input(key).range}
+    written = unrolled(spec, longer)
+    for key, rows in halved.items():
+        written.inputs[key][:period] = rows
+    parts = replace(once(case), inputs=case.inputs | halved), once(case), written
+    if not all(is_valid(spec, part) for part in parts):
         return False
     try:
-        held, full = (Evaluation(reference, support, one).outputs for one in (once(case), written))
+        first, later, whole = (Evaluation(reference, support, part).outputs for part in parts)
     except OutsideDomainError:
         return False
-    for key, array in full.items():
-        values, repeated = array.astype(np.complex128), np.resize(held[key], array.shape).astype(np.complex128)
+    for key, array in whole.items():
+        values, pieced = array.astype(np.complex128), np.resize(later[key], array.shape).astype(np.complex128)
+        pieced[: len(first[key])] = first[key]
         finite = abs(values[np.isfinite(values)])
         if not (finite.size or spec.elementwise):  # NaN everywhere would hide how rows bear on each other
             return False
-        if not np.allclose(values, repeated, 0, _NOISE * finite.max(initial=0), equal_nan=True):
+        if not np.allclose(values, pieced, 0, _NOISE * finite.max(initial=0), equal_nan=True):
             return False
     return True
+
+
+def _halved(array: Array) -> Array:
+    dtype = dtype_name(array)
+    return cast(plain(array) / 2, dtype) if dtype in dtypes.INEXACT else array
