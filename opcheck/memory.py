@@ -48,7 +48,11 @@ def shortage(needed: float) -> str | None:
     """Why so many bytes cannot be had."""
     if needed <= (free := available_memory()):
         return None
-    return f"it needs {needed / 2**30:.1f} GiB of memory, and {free / 2**30:.1f} GiB can be spared"
+    return f"the case needs {_gibibytes(needed)} of memory, and {_gibibytes(free)} can be spared"
+
+
+def _gibibytes(size: float) -> str:
+    return f"{size / 2**30:.{int(size < 10 * 2**30)}f} GiB"
 
 
 def _text(path: Path) -> str:

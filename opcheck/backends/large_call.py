@@ -120,6 +120,4 @@ def refusal(backend: Backend, spec: Spec, support: Support, case: Case, timeout:
         needed = needed * _UNMEASURED_APPETITE if peak is None else max(needed, peak * size / extent(spec, small))
         with contextlib.suppress(OSError):  # should memory run out after all, no other process is to die of it
             Path("/proc/self/oom_score_adj").write_text("1000")
-    if cause := shortage(needed):
-        return Outcome(Ending.OUT_OF_MEMORY, f"a case of {extent(spec, case):,} elements was refused: {cause}")
-    return None
+    return Outcome(Ending.OUT_OF_MEMORY, cause) if (cause := shortage(needed)) else None
