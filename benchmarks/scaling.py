@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.table import Row
 from benchmarks.timing import Finished, reported
 
-SPECS, CASES, ELEMENTS = 200, 10_000, 10**6
+SPECS, CASES, ELEMENTS = 100, 5_000, 10**6
 FLAGS = ("--dtype", "float32", "--jobs", 1)
 SPEC = """\
 - op: {name}
