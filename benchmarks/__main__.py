@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks.table import HEADER
 from opcheck.runner.cores import available_cores, thread_settings
 
-SECTIONS = ("small-cases", "gradients", "judging", "start-up", "jobs", "scaling", "sweep")
+SECTIONS = ("small-cases", "gradients", "judging", "start-up", "jobs", "scaling", "large", "sweep")
 PACKAGES = ("numpy", "torch", "hypothesis")
 
 
