@@ -47,6 +47,16 @@ class Cause:
         return as_grave and self.fault.family == fault.family and fault.subject in self.subjects
 
 
+@dataclass(frozen=True)
+class Learnt:
+    """What is known of a unit's faults, in a form that can cross to another process."""
+
+    causes: list[Cause]
+    diagnoses: int
+    recorded: list["Recorded"]
+    seen: dict["Recorded", Cause]
+
+
 class Causes:
     def __init__(self, kernel: Caller, reference: Reference, support: Support, shrinks: bool) -> None:
         self._kernel, self._reference, self._support, self._shrinks = kernel, reference, support, shrinks
@@ -55,6 +65,21 @@ class Causes:
         self._diagnoses = 0
         self._recorded: list[Recorded] = []
         self._seen: dict[Recorded, Cause] = {}  # the recorded ones that showed in this run
+
+    def learnt(self) -> Learnt:
+        def portable(cause: Cause) -> Cause:
+            return replace(cause, fault=replace(cause.fault, outside=None))
+
+        seen = {recorded: portable(cause) for recorded, cause in self._seen.items()}
+        return Learnt([portable(cause) for cause in self._causes], self._diagnoses, self._recorded, seen)
+
+    def resume(self, learnt: Learnt) -> None:
+        self._causes, self._diagnoses = list(learnt.causes), learnt.diagnoses
+        self._recorded, self._seen = list(learnt.recorded), dict(learnt.seen)
+
+    @property
+    def diagnoses(self) -> int:
+        return self._diagnoses
 
     def expect(self, recorded: "Recorded", fault: Fault | None) -> None:
         """A known failure, with what its saved case showed. It explains faults, and counts towards no cap."""
