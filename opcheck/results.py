@@ -73,6 +73,7 @@ class Result:
     limits: dict[str, Any] = field(default_factory=dict)  # what the kernel declared of itself
     stale: list[int] = field(default_factory=list)  # the lines of known-failure entries whose case no longer fails
     position: int = 0  # in the whole plan, so that merged shards come in the order of one run
+    extra_cases: int = 0  # those of `cases` that `--budget` added
     profile: Profile | None = None  # of a sweep
 
     def fails(self, strict: bool) -> bool:

@@ -1,7 +1,6 @@
 """Turns plans into cases. The same spec, support and seed always give the same cases."""
 
 import ast
-import itertools
 import math
 from collections import Counter
 from collections.abc import Iterator
@@ -32,7 +31,7 @@ from opcheck.cases.case import (
     gradient_name,
 )
 from opcheck.cases.drawing import Dice, Drawer
-from opcheck.cases.exhaustive import exhaustive_cases, is_enumerable
+from opcheck.cases.schedule import ordinary_cases
 from opcheck.cases.sequences import offsets_over
 from opcheck.cases.steering import longest_plans, steered_call, steered_plans, steered_values
 from opcheck.cases.strata import Plan, Strata
@@ -45,19 +44,11 @@ from opcheck.spec.rules import MISFITS, Call, evaluate
 from opcheck.spec.shape_functions import Shape
 from opcheck.spec.value_functions import VALUE_FUNCTIONS
 
-FEWEST_CASES = {"forward": 80, "grad": 40, "grad2": 40, "shape": 0}
 _MOST_ELEMENTS = 200_000
-_ELEMENTS_PER_RESULT = 50_000_000
-_FEWEST_LARGE_CASES = 8
 _ATTEMPTS = 20
 _CALLS_PER_STYLE = 2
 
 Drawn = tuple[dict[str, Shape], dict[str, Any], Call]
-
-
-def affordable_cases(elements: int, check: str) -> int:
-    """How many cases of a given size are worth their time."""
-    return max(_ELEMENTS_PER_RESULT // (1 if check == "forward" else 20) // max(elements, 1), _FEWEST_LARGE_CASES)
 
 
 class Generator:
@@ -82,43 +73,11 @@ class Generator:
 
     def cases(self, count: int | None = None) -> Iterator[Case]:
         """Without a count, one pass through every stratum. A small count takes from each stratum in turn."""
-        by_stratum = list(self.plans().values())
-        plans = [plan for stratum in by_stratum for plan in stratum]
-        given = count
-        if count is None and self.limits.shapes:
-            size = max(sum(map(math.prod, shapes.values())) for shapes in self.limits.shapes)
-            fewer = affordable_cases(size, self.check) * len(self.limits.shapes)
-            count = fewer if fewer < max(len(plans), FEWEST_CASES[self.check]) else None
-        if count is not None and count < len(plans):
-            plans = [plan for turn in itertools.zip_longest(*by_stratum) for plan in turn if plan]
-        made = 0
-        for case in filter(None, map(self.case, plans)):
-            yield case
-            if (made := made + 1) == count:
-                break
-        if given is None:
-            yield from self._every_value()
-        elif given >= len(plans):
-            for case in itertools.islice(self._every_value(), given - made):
-                yield case
-                made += 1
-        fillers = (plan for n in itertools.count() for plan in self.steered([self.strata.filler(n)]))
-        more = fillers if count is None else itertools.chain(*[plans] * (count // max(made, 1)), fillers)
-        misses = 0
-        while made < (count or FEWEST_CASES[self.check]) and misses < 200:
-            if extra := self.case(next(more)):
-                made, misses = made + 1, 0
-                yield extra
-            else:
-                misses += 1
-        if not made:
-            raise self.nothing_drawn()
+        return ordinary_cases(self, count)
 
-    def _every_value(self) -> Iterator[Case]:
-        if is_enumerable(self.spec, self.check, self.dtype):
-            # From dice of their own, so that a seed's other cases do not depend on them.
-            own = Generator(self.spec, self.support, self.check, self.dtype, self.seed)
-            yield from exhaustive_cases(own, self.notes)
+    def afresh(self) -> "Generator":
+        """One with the same aim, whose draws leave this one's dice alone."""
+        return Generator(self.spec, self.support, self.check, self.dtype, self.seed)
 
     def plans(self) -> dict[str, list[Plan]]:
         by_stratum = self.strata.plans()

@@ -53,6 +53,7 @@ class Flags:
     cases: int | None = None
     no_shrink: bool = False
     large: bool = False
+    budget: float | None = None  # seconds
     reference: Path | None = None
     shapes: Shapes = ()
     require_supported: bool = False
@@ -94,9 +95,8 @@ class Flags:
         )
         backend = replace(BackendChoice.parse(self.backend, self.device, self.python), answers_to=described)
         jobs = self.jobs or (available_cores() if backend.device.partition(":")[0] == "cpu" else 1)
-        return Session(
-            backend, settings, jobs, self.shard, self.out_dir / "cases", tuple(self.for_replay()), self.scheduler
-        )
+        folder, for_replay = self.out_dir / "cases", tuple(self.for_replay())
+        return Session(backend, settings, jobs, self.shard, folder, for_replay, self.scheduler, budget=self.budget)
 
     def catalogue(self) -> "Catalogue":
         from opcheck.spec.catalogue import Catalogue  # imported while the backend loads
@@ -168,8 +168,11 @@ def each_backend(given: dict[str, Any]) -> list[Flags]:
 
 
 def over_backends(each: list[Flags], check: Callable[[Flags], Report]) -> int:
-    reports = []
+    reports: list[Report] = []
     for flags in each:
+        if flags.budget:  # each backend gets an equal share of what is left
+            left = max(flags.budget - sum(report.seconds for report in reports), 0)
+            flags = replace(flags, budget=left / (len(each) - len(reports)))
         reports.append(report := check(flags))
         if report.interrupted or (flags.fail_fast and report.exit_code() == 1):
             break
@@ -195,6 +198,8 @@ def _check_ops(checks: tuple[str, ...], ops: tuple[str, ...], everything: bool, 
         raise UsageError(
             f"--large chooses its own shapes, so it does not go with --{'reference' if flags.reference else 'shape'}"
         )
+    if flags.budget is not None and flags.scheduler:
+        raise UsageError("--budget does not go with --scheduler; to use several machines, give each a --shard")
     if flags.reference:
         return _check_against_reference(checks, ops, flags)
     if (ops and everything) or not (ops or everything or flags.pinned_ops):
@@ -284,6 +289,6 @@ def run_session(session: Session, prepare: Callable[[], Planner]) -> Report:
             import_module("opcheck.report.terminal")  # on the first core to fall idle
 
     try:
-        return session.run(prepare, progress)
+        return session.run(prepare, progress, display.spending)
     finally:
         display.close()

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 DEFAULT_TIMEOUT = 10.0
+_SECONDS_IN = {"h": 3600, "m": 60, "s": 1}
 _OWN_TABLE = rb"""(?m)^\W*tool\W+opcheck(?![\w-])"""
 
 
@@ -118,6 +119,17 @@ def _timeout(context: click.Context, option: click.Parameter, value: float) -> f
     return value
 
 
+def _duration(context: click.Context, option: click.Parameter, value: str | None) -> float | None:
+    if value is None:
+        return None
+    match = re.fullmatch("".join(rf"(?:(\d{{1,9}}(?:\.\d+)?){unit})?" for unit in _SECONDS_IN), value.strip())
+    amounts = match.groups("0") if match else ()
+    seconds = sum(float(amount) * unit for amount, unit in zip(amounts, _SECONDS_IN.values(), strict=False))
+    if not seconds:
+        raise click.BadParameter(f"'{value}' is not a time above 0 with its unit, such as 90s, 10m, 2h or 1h30m")
+    return seconds
+
+
 def _together(*decorators: Decorator) -> Decorator:
     return lambda command: reduce(lambda result, decorate: decorate(result), reversed(decorators), command)
 
@@ -132,6 +144,9 @@ specs = click.option(
 strict = click.option("--strict/--no-strict", help="A warning fails the run.")
 order = click.option("--order", type=click.IntRange(1, 2), default=1, help="With 2, also the backward of the backward.")
 large = click.option("--large", is_flag=True, help="Add cases of millions of elements, and one past 2**31.")
+budget = click.option(
+    "--budget", metavar="TIME", callback=_duration, help="Keep drawing new cases until so long has passed, such as 10m."
+)
 shapes = click.option(
     "--shape",
     "shapes",

@@ -1,7 +1,10 @@
 """Progress on stderr: a bar in a terminal, and an occasional line in a log."""
 
+import math
 import sys
 import time
+from collections.abc import Collection
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from opcheck.results import Result
@@ -11,6 +14,7 @@ if TYPE_CHECKING:
 
 _LOG_INTERVAL = 5.0
 _BAR_INTERVAL = 0.05
+_MOST_LOG_LINES = 60  # over a whole --budget
 
 
 class _Display:
@@ -18,9 +22,9 @@ class _Display:
         self._bar: Progress | None = None
         self._shown_at = self._started = time.monotonic()
 
-    def _is_due(self) -> bool:
+    def _is_due(self, log_interval: float = _LOG_INTERVAL) -> bool:
         waited = time.monotonic() - self._shown_at
-        return self._bar is None or waited >= _BAR_INTERVAL if sys.stderr.isatty() else waited >= _LOG_INTERVAL
+        return self._bar is None or waited >= _BAR_INTERVAL if sys.stderr.isatty() else waited >= log_interval
 
     def _show(self, finished: int, total: int, text: str) -> None:
         self._shown_at = time.monotonic()
@@ -51,6 +55,12 @@ class ProgressDisplay(_Display):
         if self._is_due():
             last = f"; last: {latest.op} {latest.dtype or latest.check}" if latest else ""
             self._show(finished, total, f"{finished}/{total} results, {self._failed} failed{last}")
+
+    def spending(self, left: float, seconds: float, results: Collection[Result]) -> None:
+        if self._is_due(max(_LOG_INTERVAL, seconds / _MOST_LOG_LINES)):
+            cases, failed = sum(one.cases for one in results), sum(one.status == "fail" for one in results)
+            text = f"{timedelta(seconds=round(left))} left: {cases:,} cases, {failed} of {len(results)} results failed"
+            self._show(int(seconds - left), math.ceil(seconds), text)
 
 
 class SweepProgress(_Display):

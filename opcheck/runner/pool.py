@@ -2,7 +2,6 @@
 
 import contextlib
 import select
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from types import TracebackType
@@ -13,8 +12,10 @@ from opcheck.errors import InternalError, UsageError
 from opcheck.results import Result
 from opcheck.runner import processes
 from opcheck.runner.channel import Channel
+from opcheck.runner.examiner import Standing
 from opcheck.runner.host import Loaded
 from opcheck.runner.kernel import Kernel
+from opcheck.runner.turns import Turn, take_turn
 from opcheck.runner.unit import Settings, Unit, run_unit
 
 
@@ -24,12 +25,15 @@ def serve_worker(channel: Channel) -> None:
         kernel = Kernel(choice, settings.timeout)
         channel.send(kernel.loaded)
         while True:
-            request = channel.receive()
-            channel.send(
-                _offered(request, kernel) if isinstance(request, list) else run_unit(request, kernel, settings)
-            )
+            channel.send(_answer(channel.receive(), kernel, settings))
     except UsageError as error:
         channel.send(error)
+
+
+def _answer(request: list[Unit] | Unit | Turn, kernel: Kernel, settings: Settings) -> list[bool] | Result | Standing:
+    if isinstance(request, list):
+        return _offered(request, kernel)
+    return take_turn(request, kernel, settings) if isinstance(request, Turn) else run_unit(request, kernel, settings)
 
 
 def _offered(units: list[Unit], kernel: Kernel) -> list[bool]:
@@ -48,7 +52,7 @@ def _offered(units: list[Unit], kernel: Kernel) -> list[bool]:
 class _Worker:
     pid: int
     channel: Channel
-    unit: int | None = None
+    task: tuple[int, Unit | Turn] | None = None
 
     def fileno(self) -> int:
         return self.channel.fileno()
@@ -126,25 +130,31 @@ class Pool:
 
     def run(self, units: Sequence[Unit]) -> Iterator[tuple[int, Result]]:
         """Each unit's position and result, as they finish."""
-        info, waiting = self.loaded().info, deque(range(len(units)))
-        idle = [self._workers[0]]
-        while waiting or any(worker.unit is not None for worker in self._workers):
-            while idle and waiting:
+        tasks = enumerate(units)
+        return self.answers(lambda: next(tasks, None))
+
+    def answers(self, next_task: Callable[[], tuple[int, Unit | Turn] | None]) -> Iterator[tuple[int, Any]]:
+        """Asks for a task whenever a worker is idle, until all are. For a worker that dies, the answer is an error."""
+        info, idle = self.loaded().info, [self._workers[0]]
+        while True:
+            while idle and (task := next_task()):
                 worker = idle.pop()
-                worker.unit = waiting.popleft()
-                worker.channel.send(units[worker.unit])
+                worker.task = task
+                worker.channel.send(task[1])
+            if idle and not any(worker.task for worker in self._workers):
+                return
             for worker in select.select(self._workers, [], [])[0]:
-                position, worker.unit = worker.unit, None
+                task, worker.task = worker.task, None
                 try:
                     message = worker.receive()
                     idle.append(worker)
                 except EOFError:
                     how = processes.describe_exit(self._retire(worker))
                     ending = f"the worker, which runs opcheck and the reference, {how}"
-                    if position is None:
+                    if task is None:
                         raise InternalError(ending) from None
-                    unit = units[position]
+                    unit = task[1].unit if isinstance(task[1], Turn) else task[1]
                     message = Result(info, unit.spec.op, unit.check, unit.reported_dtype, "error", error=ending)
                     self.grow_to(len(self._workers) + 1)
-                if position is not None:
-                    yield position, message
+                if task is not None:
+                    yield task[0], message

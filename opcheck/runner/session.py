@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from opcheck.backends.choice import BackendChoice
 from opcheck.cases.files import is_bulky, save_case
 from opcheck.results import Report, Result, Run
+from opcheck.runner.budget import Budget
 from opcheck.runner.host import Loaded
 from opcheck.runner.plan import Plan
 from opcheck.runner.pool import Pool, spawn_worker
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 Planner = Callable[[Loaded], Plan]
 Progress = Callable[[int, int, Result | None], None]  # finished, total, the latest result
+Spending = Callable[[float, float, Collection[Result]], None]  # seconds left, seconds in all, the results so far
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,11 @@ class Session:
     replay_flags: tuple[str, ...] = ()
     scheduler: str | None = None  # a Dask cluster's address
     spawns: bool = False  # workers are new interpreters, not forks
+    budget: float | None = None  # seconds; what the ordinary run leaves of them goes to new cases
 
-    def run(self, prepare: Callable[[], Planner], progress: Progress) -> Report:
+    def run(self, prepare: Callable[[], Planner], progress: Progress, spending: Spending | None = None) -> Report:
         """`prepare` is called while the backend loads. Ctrl-C ends the run, and what has finished is reported."""
-        started = time.perf_counter()
+        started, budget = time.monotonic(), None
         report, finished, plan = Report(self.settings.seed), dict[int, Result](), Plan()
         try:
             with self._pool() as pool:
@@ -51,9 +54,16 @@ class Session:
                     report.notes.append(run.empty_note)
                 pool.grow_to(min(self.jobs, len(units)))
                 progress(0, len(units), None)
-                for position, result in pool.run(units):
+                if self.budget is not None:
+                    budget = Budget(units, self.budget, min(self.jobs, len(units)), started)
+                for position, result in budget.run(pool) if budget and isinstance(pool, Pool) else pool.run(units):
+                    is_first = position not in finished
                     finished[position], result.position = result, positions[position]
-                    progress(len(finished), len(units), result)
+                    run.complete = len(finished) == len(units)
+                    if is_first:
+                        progress(len(finished), len(units), result)
+                    elif budget and spending:
+                        spending(budget.left, budget.seconds, finished.values())
                     if self.settings.fail_fast and result.status == "fail":
                         report.notes.append("stopped at the first failure (--fail-fast)")
                         break
@@ -61,12 +71,14 @@ class Session:
                 complete = len(finished) == len(plan.units)
         except KeyboardInterrupt:
             report.interrupted, complete = True, False
+        if budget and finished:
+            report.notes.append(budget.note(report.runs[0].backend.name))
         report.results = [finished[position] for position in sorted(finished)]
         # A shard sees only some of an op's dtypes, so only an op with no unit at all is known to be unchecked.
         checked = {r.op for r in report.results if r.cases} if complete else {unit.spec.op for unit in plan.units}
         report.unchecked = sorted(plan.required - checked)
         self.save_cases(report)
-        report.seconds = time.perf_counter() - started
+        report.seconds = time.monotonic() - started
         return report
 
     def _pool(self) -> "Pool | ClusterPool":

@@ -7,6 +7,7 @@ from opcheck.results import Result
 
 _MOST_UNRESOLVED = 0.5
 _MOST_DECLINED = 0.9
+_MOST_NOTES = 50  # a note may quote its case, and there may be no end of cases
 
 
 class _InferenceTally:
@@ -66,7 +67,7 @@ class Tally:
             self._refusal = self._refusal or verdict.declined
         if verdict.budget_used is not None:
             result.budget_used = max(result.budget_used or 0.0, round(verdict.budget_used, 3))
-        for note in verdict.notes:
+        for note in verdict.notes if len(result.notes) < _MOST_NOTES else ():
             self.note(note)
 
     def note(self, note: str) -> None:

@@ -12,7 +12,8 @@ from opcheck.arrays import Array, cast, dtype_name, float_format, plain
 from opcheck.cases import layouts
 from opcheck.cases.case import GRADIENT_CHECKS, Case
 from opcheck.cases.edits import resized
-from opcheck.cases.generate import Generator, affordable_cases
+from opcheck.cases.generate import Generator
+from opcheck.cases.schedule import affordable_cases
 from opcheck.cases.steering import steered_values
 from opcheck.cases.values import Draw, draw_values
 from opcheck.oracle.evaluation import Reference

@@ -8,6 +8,7 @@ from opcheck.cli import options
 @click.command("gradcheck")
 @options.selecting
 @options.large
+@options.budget
 @options.order
 @options.checking
 def command(**flags: Any) -> int:

@@ -8,6 +8,7 @@ from opcheck.cli import options
 @click.command("run")
 @options.selecting
 @options.large
+@options.budget
 @options.checking
 def command(**flags: Any) -> int:
     """Check forward kernels: values, shapes, dtypes and memory.
