@@ -67,7 +67,3 @@ def rows() -> Iterator[Row]:
         for op in OPS:
             for shapes in op.shapes:
                 yield from compared(kernel, op, shapes)
-        for op, shape in ((OPS[1], (10**6,)), (OPS[2], (1_000, 1_000))):
-            trial = Trial(kernel, case_of(op, (shape,)))
-            ours, fast = side_by_side(3, trial.check, rival(op, trial.case, fast_mode=True))
-            yield Row(f"gradient of `{op.name}`, 1,000,000 inputs", ours, "`gradcheck`'s `fast_mode`", fast)

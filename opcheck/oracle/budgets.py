@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from opcheck.arrays import EXPONENT_BITS, Array, FloatFormat, everywhere, float_format
-from opcheck.oracle.evaluation import Evaluation
+from opcheck.oracle.evaluation import SLOW_IN_LONGDOUBLE, Evaluation, as_doubles
 from opcheck.spec.model import Accuracy
 from opcheck.spec.rules import evaluate
 
@@ -191,8 +191,15 @@ def overflow_on_the_way(evaluation: Evaluation, key: str, largest: Any, smallest
 
 def sum_of_sizes(evaluation: Evaluation, key: str) -> Any:
     """The op applied to the sizes of its finite inputs: the most that any order of summation meets."""
-    sizes = {name: finite_size(array).astype(array.dtype) for name, array in evaluation.data().items()}
-    return abs(evaluation.run(evaluation.inputs | sizes)[key])
+
+    def total(inputs: dict[str, Array]) -> Any:
+        sizes = {name: finite_size(inputs[name]).astype(inputs[name].dtype) for name in evaluation.data()}
+        return abs(evaluation.run(inputs | sizes)[key])
+
+    doubles = as_doubles(evaluation.inputs) if evaluation.case.size > SLOW_IN_LONGDOUBLE else None
+    if doubles and everywhere(np.isfinite(quick := total(doubles))):
+        return quick  # a budget needs few digits
+    return total(evaluation.inputs)
 
 
 def growth(length: int, likeness: float) -> float:

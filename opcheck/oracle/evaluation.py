@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from opcheck import dtypes
-from opcheck.arrays import Array, FloatFormat, cast, dtype_name, float_format, stretched
+from opcheck.arrays import Array, FloatFormat, as_double, cast, dtype_name, float_format, stretched
 from opcheck.calling import Binding, outputs_by_name
 from opcheck.cases.case import Case, aligned_inputs, call_of
 from opcheck.cases.support import Support
@@ -21,6 +21,8 @@ from opcheck.spec.value_functions import VALUE_FUNCTIONS
 
 # False on Windows and Apple silicon.
 LONGDOUBLE_IS_WIDER = np.finfo(np.longdouble).nmant > 52
+SLOW_IN_LONGDOUBLE = 512  # elements of a case
+_MODERATE = 2.0**100
 _INEXACT = frozenset(dtypes.INEXACT)
 _64_BIT = frozenset(("float64", "complex128"))
 # A reference that names this is told the dtype from which its inputs were widened.
@@ -129,6 +131,15 @@ def reference_of(spec: Spec) -> Reference:
 
         return ExampleReference(spec)
     return Reference(spec)
+
+
+def as_doubles(inputs: dict[str, Array]) -> dict[str, Array] | None:
+    """Inputs in longdouble as float64, unless a power of one could come near the end of its range."""
+    doubles = {key: as_double(array) for key, array in inputs.items() if array.dtype.char in "gG"}
+    for sizes in map(abs, doubles.values()):
+        if not (sizes.max(initial=0) < _MODERATE and sizes.min(where=sizes > 0, initial=1) > 1 / _MODERATE):
+            return None
+    return inputs | doubles if doubles else None
 
 
 @cache

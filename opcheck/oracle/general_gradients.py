@@ -12,6 +12,7 @@ from opcheck.oracle.bisection import bisected
 from opcheck.oracle.budgets import allowance
 from opcheck.oracle.cancellation import Cancellation
 from opcheck.oracle.differences import OFFSETS, Estimate, Slope, crosses_zero, directional, estimate, norm, slope
+from opcheck.oracle.evaluation import SLOW_IN_LONGDOUBLE, as_doubles
 from opcheck.oracle.expected import Expected
 from opcheck.oracle.gradients import REFERENCE_NOISE, ExpectedGradient, GradientOracle, Partials, joined
 from opcheck.oracle.selections import traced
@@ -20,8 +21,6 @@ from opcheck.spec.value_functions import ties
 _EVERY_COORDINATE_UP_TO = 64
 _MOST_SUSPECTS = 4
 _NEIGHBOURS = 3
-_MODERATE = 2.0**100
-_SLOW_IN_LONGDOUBLE = 512  # elements
 
 
 class GeneralGradients(GradientOracle):
@@ -72,23 +71,23 @@ class GeneralGradients(GradientOracle):
         if is_defined and is_first_look and self.spec.is_exact and (every := traced(self, key)):
             bound = self._budget(every, got, form).reshape(got.shape)
             return ExpectedGradient(Expected(dtype, every.value.reshape(got.shape), bound), got.size, 0)
-        wide = np.result_type(self.evaluation.inputs[key], self.centre).type(0).real.dtype
-        value = np.zeros(got.size, np.result_type(wide, np.complex64) if np.iscomplexobj(got) else wide)
-        budget, slack, left_open = np.ones(got.size, wide), np.zeros(got.size), np.ones(got.size, bool)
+        value = np.zeros(got.size, np.complex128 if np.iscomplexobj(got) else np.float64)
+        budget, slack, left_open = np.ones(got.size), np.zeros(got.size), np.ones(got.size, bool)
         attempted = unresolved = 0
         if is_defined:
             chosen = self._coordinates(key, got) if suspects is None else _worst(suspects)
             attempted = len(chosen)
             if is_first_look:
                 agree, partials, bound = self._glance(key, chosen, got, form)
-                value[chosen], budget[chosen], left_open[chosen] = partials.value, bound, False
+                value, budget = _placed(value, chosen, partials.value), _placed(budget, chosen, bound)
+                left_open[chosen] = False
                 chosen = chosen[~agree]
             if len(chosen):
                 partials = self._partials(key, chosen, {}, thorough=suspects is not None)
                 if suspects is None and partials.is_vague().any():
                     partials = self._partials(key, chosen, {}, thorough=True)
-                value[chosen], slack[chosen] = partials.value, partials.slack
-                budget[chosen] = self._budget(partials, got, form)
+                value, slack[chosen] = _placed(value, chosen, partials.value), partials.slack
+                budget = _placed(budget, chosen, self._budget(partials, got, form))
                 left_open[chosen] = ~partials.known | (partials.norm1 > form.largest / 4)
                 if suspects is not None and not self.spec.is_exact:
                     more, unknown = self._benefit_of_doubt(key, chosen, partials, got, form)
@@ -102,15 +101,12 @@ class GeneralGradients(GradientOracle):
 
     @cached_property
     def _doubles(self) -> dict[str, Array] | None:
-        """Inputs in longdouble as float64, which is faster by far, if no power of one is near the end of its range."""
-        inputs = self.evaluation.inputs
-        doubles = {name: as_double(array) for name, array in inputs.items() if array.dtype.char in "gG"}
-        return inputs | doubles if doubles and all(map(_is_moderate, doubles.values())) else None
+        return as_doubles(self.evaluation.inputs)
 
     @cached_property
     def _quick(self) -> tuple[dict[str, Array], Array]:
         """The inputs and flat outputs for a glance: in float64 where the reference stays within its noise there."""
-        if self.case.size > _SLOW_IN_LONGDOUBLE and self._doubles:
+        if self.case.size > SLOW_IN_LONGDOUBLE and self._doubles:
             centre, right = self.flat_outputs(self._doubles), as_double(self.centre)
             noise = REFERENCE_NOISE * np.maximum(abs(right), as_double(self.flat_terms))
             if everywhere(abs(centre - right) <= noise) and np.count_nonzero(centre) == np.count_nonzero(self.centre):
@@ -273,14 +269,16 @@ class GeneralGradients(GradientOracle):
         return np.array(sorted({0, got.size - 1, *not_finite, self._most_in_doubt(key, got.ravel())}))
 
 
+def _placed(array: Array, places: Array, values: Array) -> Array:
+    """In longdouble only once a value is."""
+    array = array.astype(np.result_type(array, values), copy=False)
+    array[places] = values
+    return array
+
+
 def _median(values: Array) -> float:
     middle = (values.size - 1) // 2, values.size // 2
     return sum(np.partition(values, middle).take(middle).tolist()) / 2 if values.size else 0.0
-
-
-def _is_moderate(values: Array) -> bool:
-    sizes = abs(values)
-    return bool(sizes.max(initial=0) < _MODERATE and sizes.min(where=sizes > 0, initial=1) > 1 / _MODERATE)
 
 
 def _worst(suspects: Array) -> Array:
