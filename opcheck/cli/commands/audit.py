@@ -27,7 +27,7 @@ def command(
     jobs: int | None,
     json_path: str | None,
 ) -> int:
-    """Plant faults in a right kernel, and report those that the checks miss.
+    """Plant faults in a right kernel, and see which are missed.
 
     OP is a name, an alias, a glob such as 'fft_*', or a family.
     """

@@ -26,7 +26,7 @@ def _checks(context: click.Context, option: click.Parameter, values: tuple[str, 
 def command(
     ops: tuple[str, ...], everything: bool, changed: str | None, update_known: bool, reason: str | None, **given: Any
 ) -> int:
-    """Run lint and every check as the config says: the pre-merge gate.
+    """Run the pre-merge gate: lint and the config's checks.
 
     Recorded known failures pass. New failures, stale entries and lost
     coverage do not. Without a config, the bundled ops are checked on numpy.

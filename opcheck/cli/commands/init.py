@@ -8,7 +8,7 @@ from opcheck.cli import options
 
 @click.command("init")
 def command() -> int:
-    """Start a project here: a config, sample kernels, one custom op and a CI workflow.
+    """Start a project here. It gets a config, sample kernels, one custom op and a CI workflow.
 
     Nothing that exists is changed.
     """

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 @options.specs
 @options.config
 def command(op: str, words: tuple[str, ...], specs: tuple[Path, ...], config: "Config | None") -> int:
-    """Print the shape that an op gives, and what it requires of the lengths.
+    """Print the shape that an op gives, and what it requires.
 
     A length is a number, -1 for unknown, or a symbol: opcheck shape minimum x=N,3,4 y=3 axis=1
     """

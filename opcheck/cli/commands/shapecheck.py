@@ -9,7 +9,7 @@ from opcheck.cli import options
 @options.selecting
 @options.checking
 def command(**flags: Any) -> int:
-    """Check a backend's own shape inference against the spec's rule and its kernels.
+    """Check a backend's own shape inference. It is held against the spec's rule and the kernels.
 
     OP is a name, an alias, a glob such as 'fft_*', or a family.
     """
