@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 from hypothesis import HealthCheck, given, settings
@@ -10,6 +11,10 @@ from hypothesis.extra import numpy as hnp
 
 from benchmarks.table import Row
 from benchmarks.timing import medians, reported, seconds
+from opcheck.backends.numpy_kernels import NumpyBackend
+from opcheck.cases.case import aligned_inputs
+from opcheck.cases.generate import Generator
+from opcheck.spec.catalogue import Catalogue
 
 ROUNDS = 3
 CASES = 10_000
@@ -39,14 +44,24 @@ def opcheck_case_on_one_core() -> float:
         os.sched_setaffinity(0, cores)
 
 
-def bare_case() -> float:
-    def loop() -> None:
-        for seed in range(CASES):
-            rng = np.random.default_rng(seed)
-            shape = rng.integers(1, 6, rng.integers(0, 4))
-            compare(rng.standard_normal(shape, np.float32), rng.standard_normal(shape, np.float32))
+@cache
+def drawn_shapes() -> list[list[tuple[int, ...]]]:
+    """Those of opcheck's cases, of which a few are long."""
+    spec = Catalogue().get("minimum")
+    cases = Generator(spec, NumpyBackend("cpu").support(spec), "forward", "float32", 0).cases(CASES)
+    with np.errstate(all="ignore"):
+        return [[array.shape for array in aligned_inputs(spec, case).values()] for case in cases]
 
-    return seconds(loop) / CASES
+
+def bare_case() -> float:
+    shapes = drawn_shapes()
+
+    def loop() -> None:
+        for seed, (x, y) in enumerate(shapes):
+            rng = np.random.default_rng(seed)
+            compare(rng.standard_normal(x, np.float32), rng.standard_normal(y, np.float32))
+
+    return seconds(loop) / len(shapes)
 
 
 def hypothesis_case() -> float:
