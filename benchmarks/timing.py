@@ -1,5 +1,7 @@
 """Times functions and commands. It imports little, since a command's peak memory starts at its parent's."""
 
+import contextlib
+import ctypes
 import json
 import os
 import statistics
@@ -7,11 +9,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 OPCHECK = str(Path(sys.executable).with_name("opcheck"))
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -33,7 +36,7 @@ def side_by_side(rounds: int, *works: Callable[[], object]) -> list[float]:
 
 class Finished(NamedTuple):
     seconds: float
-    peak: int  # resident bytes, of the largest among the command and its workers
+    peak: int  # resident bytes, of the largest process
     output: bytes
 
     @property
@@ -46,7 +49,9 @@ class Finished(NamedTuple):
 
 
 def command(*words: object) -> Finished:
-    """Runs in an empty folder, where no config applies. It must succeed."""
+    """Runs in an empty folder, where no config applies. It must succeed, and be the caller's only child."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)  # the kernel's processes end as orphans
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         started = time.perf_counter()
         process = subprocess.Popen(list(map(str, words)), cwd=folder, stdout=out, stderr=err)
@@ -56,7 +61,14 @@ def command(*words: object) -> Finished:
         err.seek(0)
         if process.returncode:
             raise RuntimeError(f"{process.args} exited with {process.returncode}:\n{err.read().decode()[-2000:]}")
-        return Finished(elapsed, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024), out.read())
+        peak = max([usage.ru_maxrss, *_peaks_of_orphans()])
+        return Finished(elapsed, peak * (1 if sys.platform == "darwin" else 1024), out.read())
+
+
+def _peaks_of_orphans() -> Iterator[int]:
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            yield os.wait4(-1, 0)[2].ru_maxrss
 
 
 def reported(*words: object) -> Finished:
