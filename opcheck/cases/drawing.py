@@ -46,15 +46,22 @@ class Dice:
     def __init__(self, seed: str) -> None:
         self.random = random.Random(seed)
         self.decks: dict[Hashable, list[int]] = {}
+        self.throws = 0
 
     def deal(self, site: Hashable, options: Sequence[T]) -> T:
+        self.throws += 1
         deck = self.decks.get(key := (site, len(options)))
         if not deck:
             deck = self.decks[key] = list(range(len(options)))
             self.random.shuffle(deck)
         return options[deck.pop()]
 
+    def shuffle(self, items: list[T]) -> None:
+        self.throws += 1
+        self.random.shuffle(items)
+
     def between(self, low: int, high: int) -> int:
+        self.throws += 1
         if high < low:
             raise ShapeError("an empty range")
         return low + int(self.random.random() * (high - low + 1))
@@ -116,6 +123,10 @@ class Drawer(Scope):
             tensor.name: tensor.shape or (_BROADCASTABLE if tensor.name in operands else _SAME_SHAPE)
             for tensor in spec.inputs
         }
+        self._single_lengths = {
+            one.source: len(one.names.difference(one.unpacked_names, spec.inputs_by_name, spec.attrs_by_name))
+            for one in self._pattern_of.values()
+        }
         # A style pins only the first few lengths, and those of a table matter more than those of its indices.
         self._order = [tensor.name for tensor in sorted(spec.inputs, key=lambda tensor: tensor.is_index)]
         self._candidates = cache(lambda name: candidates(spec.attrs_by_name[name], dtype))
@@ -141,10 +152,13 @@ class Drawer(Scope):
         for tensor in self._spec.inputs:
             drawn = keyed(tensor, self[tensor.name])
             shapes |= checked_shapes(tensor.shape, drawn) if tensor.shape else drawn
-        values = {name: self[name] for name in self._spec.attrs_by_name}
+        for name in self._spec.attrs_by_name:
+            self[name]
         if self._style.pinned and max(self._style.pinned) >= self._lengths_drawn:
             raise ShapeError("too few lengths for the style")
-        return shapes, {name: value for name, value in values.items() if name in self._given}
+        return shapes, {
+            name: self[name] for name in self._spec.attrs_by_name if name in self._given
+        } if self._given else {}
 
     def choose(self, site: str, count: int) -> int:
         return self._dice.deal(site, range(count))
@@ -163,10 +177,7 @@ class Drawer(Scope):
         pattern = self._patterns[-1] if self._patterns else None
         if pattern is None or name not in pattern.unpacked_names:
             return self._length()
-        single_lengths = pattern.names.difference(
-            pattern.unpacked_names, self._spec.inputs_by_name, self._spec.attrs_by_name
-        )
-        return tuple([self._length() for _ in range(self._rank - len(single_lengths))])
+        return tuple([self._length() for _ in range(self._rank - self._single_lengths[pattern.source])])
 
     def _tensor(self, tensor: Input) -> Any:
         if tensor.optional and not (
@@ -280,7 +291,7 @@ class Drawer(Scope):
             raise ShapeError("too few axes")
         if count is None:
             count = max(fewest, min(len(free), self._dice.deal("axes", (0, 1, 1, 1, 2, 2, 3, 8))))
-        self._dice.random.shuffle(free)
+        self._dice.shuffle(free)
         # A long or empty dimension is mostly there to be worked along.
         if self._style.pinned and self.choose("along", 3) > 0:
             free.sort(key=lambda axis: shape[axis] not in self._style.pinned.values())

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -93,19 +93,27 @@ class Draw:
         return float_format(self.dtype)
 
     def uniform(self, low: float, high: float) -> Array:
-        return self.rng.uniform(low, high, self.size)
+        # What `rng.uniform` gives, which takes longer over its arguments than over a small tensor.
+        values = self.rng.random(self.size)
+        if high - low != 1:
+            values *= float(high) - float(low)
+        if low:
+            values += float(low)
+        return values
 
     def whole(self, low: int, high: int) -> Array:
         return np.floor(self.uniform(low, high + 1))
 
     def signs(self) -> Array:
-        return np.copysign(1.0, self.uniform(-1, 1))
+        return np.copysign(1.0, self.uniform(-0.5, 0.5))
 
     def pick(self, options: Any) -> Array:
         return np.asarray(options).take(self.uniform(0, len(options)).astype(np.intp), mode="clip")
 
     def ordinary(self) -> Array:
-        return self.rng.standard_normal(self.size) * 2
+        values = self.rng.standard_normal(self.size)
+        values += values
+        return values
 
     def log_uniform(self, low: float, high: float) -> Array:
         return self.signs() * np.minimum(np.exp2(self.uniform(math.log2(low), math.log2(high))), high)
@@ -214,15 +222,18 @@ def has_recipe(recipe: str, dtype: str) -> bool:
 def draw_values(recipe: str, draw: Draw) -> Array:
     """A flat array. A dtype that lacks the recipe gets ordinary values."""
     dtype = draw.dtype
+    if dtype in dtypes.FLOATS and (make := _FLOAT_RECIPES.get(recipe)):
+        return make(draw).astype(NUMPY_DTYPES[dtype])
     if "+" in recipe:
         parts = recipe.split("+")
-        share = replace(draw, size=draw.size // len(parts) + 1)
+        share = Draw(draw.rng, dtype, draw.size // len(parts) + 1, draw.common)
         return np.concatenate([draw_values(part, share) for part in parts])[: draw.size]
     if recipe == "specials":
         return np.where(draw.uniform(0, 1) < 0.6, draw.pick(special_values(dtype)), draw_values("ordinary", draw))
     if recipe == "survey":
         others = [draw_values(name, draw)[: draw.size // 6] for name in ("ordinary", "log-uniform", "positive")]
-        return np.resize(np.concatenate([special_values(dtype), *others]), draw.size)
+        joined = np.concatenate([special_values(dtype), *others])
+        return joined.take(np.arange(draw.size), mode="wrap")
     if not has_recipe(recipe, dtype):
         recipe = "ordinary"
     if dtype == "bool":

@@ -13,10 +13,25 @@ _BATCH_ELEMENTS = 2_000_000
 
 
 def outcomes(
-    kernel: Kernel, cases: Iterator[Case], again: deque[Case], runnable: Callable[[Case], Case | None], length: int
+    kernel: Kernel,
+    cases: Iterator[Case],
+    again: deque[Case],
+    runnable: Callable[[Case], Case | None],
+    settles: Callable[[Case, Outcome], bool],
+    length: int,
 ) -> Iterator[tuple[Case, Outcome, Iterable[Case]]]:
-    """Each case's outcome, with the calls that its process had made before. What is put in `again` goes next."""
+    """Each case's outcome, with the calls that its process had made before. What is put in `again` goes next.
+
+    While the kernel is still at work, `settles` is offered a batch's outcomes, until it leaves one. Those that it
+    takes are done with.
+    """
     drawn: deque[Case] = deque()
+    arrived = settled = 0
+
+    def offer(case: Case, outcome: Outcome) -> None:
+        nonlocal arrived, settled
+        settled += settled == arrived and settles(case, outcome)
+        arrived += 1
 
     def draw_ahead() -> None:
         room = _BATCH_ELEMENTS - sum(case.size for case in drawn)
@@ -32,7 +47,8 @@ def outcomes(
             draw_ahead()
             continue
         before = kernel.history.cases()
-        answers = kernel.call_many(batch, meanwhile=draw_ahead)
+        arrived = settled = 0
+        answers = kernel.call_many(batch, meanwhile=draw_ahead, on_arrival=offer)
         again.extend(batch[len(answers) :])
-        for position, (case, outcome) in enumerate(zip(batch, answers, strict=False)):
-            yield case, outcome, itertools.chain(before, batch[:position])
+        for position in range(settled, len(answers)):
+            yield batch[position], answers[position], itertools.chain(before, batch[:position])

@@ -18,6 +18,7 @@ from opcheck.runner.kernel import Kernel
 from opcheck.runner.tally import Tally
 
 STOPPED_EARLY = "stopped early with this many findings; more may hide behind them"
+_SMALL_CASE = 200_000  # elements
 _PRINTED = "the kernel printed output, last: "
 
 
@@ -51,7 +52,7 @@ class Examiner:
     def explore(self, cases: Iterable[Case], batch: int = BATCH) -> None:
         again: deque[Case] = deque()
         standing, tally, causes = self.standing, self.tally, self.causes
-        for case, outcome, history in outcomes(self.kernel, iter(cases), again, causes.runnable, batch):
+        for case, outcome, history in outcomes(self.kernel, iter(cases), again, causes.runnable, self._settles, batch):
             if tally.only_scalar_forms and not case.scalars:
                 self.result.declined += 1
                 continue
@@ -75,6 +76,16 @@ class Examiner:
             if causes.is_full or (self._fail_fast and causes.has_new_failure):
                 standing.is_stopped = True
                 return
+
+    def _settles(self, case: Case, outcome: Outcome) -> bool:
+        """Counts a small forward case that plainly passes. A slow judgement would keep the kernel's output waiting."""
+        if case.check != "forward" or outcome.ending is not Ending.RETURNED or self.tally.only_scalar_forms:
+            return False
+        if case.full_size > _SMALL_CASE or (verdict := self.judge(case, outcome)).faults or verdict.retry:
+            return False
+        self.tally.count(verdict)
+        self.standing.has_kernel = True
+        return True
 
     def judge(self, case: Case, outcome: Outcome) -> Verdict:
         for name in outcome.conventions:

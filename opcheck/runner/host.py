@@ -31,6 +31,7 @@ from opcheck.errors import InternalError, UsageError
 from opcheck.results import BackendInfo
 from opcheck.runner import processes
 from opcheck.runner.channel import Channel
+from opcheck.runner.packing import packed
 from opcheck.spec.model import Spec
 
 _M_PERTURB = -6
@@ -93,7 +94,7 @@ def _serve_session(backend: Backend, channel: Channel) -> None:
         if isinstance(request, list):
             assert spec is not None
             for case, timeout in request:
-                channel.send((executor or execute)(backend, spec, support, case, timeout))
+                channel.send(packed((executor or execute)(backend, spec, support, case, timeout)))
             continue
         spec, executor = request.spec, request.executor
         try:

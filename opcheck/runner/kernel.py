@@ -19,6 +19,7 @@ from opcheck.runner import processes
 from opcheck.runner.channel import Channel
 from opcheck.runner.history import History
 from opcheck.runner.host import Executor, Loaded, Opening, serve_host
+from opcheck.runner.packing import unpacked
 from opcheck.spec.model import Spec
 
 FIRST_CALL_FACTOR = 10
@@ -79,11 +80,16 @@ class Kernel:
         return self.call_many([*case.after, case], timeout)[-1]
 
     def call_many(
-        self, cases: Sequence[Case], timeout: float | None = None, meanwhile: Callable[[], None] | None = None
+        self,
+        cases: Sequence[Case],
+        timeout: float | None = None,
+        meanwhile: Callable[[], None] | None = None,
+        on_arrival: Callable[[Case, Outcome], None] | None = None,
     ) -> list[Outcome]:
         """The outcomes in order, up to and including the first fatal one.
 
         `meanwhile` is done while the kernel works: a wait that is woken for every case costs as much as the case.
+        `on_arrival` gets each outcome while later calls still run, so it must not use the kernel.
         """
         if not self._session:
             self._announce()
@@ -93,8 +99,8 @@ class Kernel:
         is_first = not self.history and timeout is None and op not in self._hung_at_first
         if is_first and not self.slowest and len(cases) > 1 and self.choice.is_file:
             # What a first call spent compiling, a later one may spend again, so that is learnt first.
-            first = self.call_many(cases[:1], meanwhile=meanwhile)
-            return first if first[0].is_fatal else first + self.call_many(cases[1:])
+            first = self.call_many(cases[:1], None, meanwhile, on_arrival)
+            return first if first[0].is_fatal else first + self.call_many(cases[1:], on_arrival=on_arrival)
         limits = [timeout or self.timeout + 2 * self._warm_up] * len(cases)
         if is_first:
             # Once a first call has returned, it is known how long one takes.
@@ -110,26 +116,29 @@ class Kernel:
             self._session[1].send(list(zip(cases, limits, strict=True)))
         if meanwhile:
             meanwhile()
-        outcomes = []
+        outcomes: list[Outcome] = []
         for case, limit in zip(cases, limits, strict=True):
-            outcomes.append(self._outcome(self._session[1], limit))
-            if outcomes[-1].is_fatal:
-                if ((is_first and len(outcomes) == 1) or self._compiles) and outcomes[-1].ending is Ending.TIMEOUT:
+            outcome = self._outcome(self._session[1], limit)
+            if outcome.is_fatal:
+                if ((is_first and not outcomes) or self._compiles) and outcome.ending is Ending.TIMEOUT:
                     self._hung_at_first.add(op)  # waiting that long once is enough
                 self.restart()
-                break
+                return [*outcomes, outcome]
             if not self.slowest and self.choice.is_file:
-                self._warm_up = outcomes[-1].seconds
+                self._warm_up = outcome.seconds
             self.history.add(case)
-            self.slowest = max(self.slowest, outcomes[-1].seconds)
-            if self.refuses_declines and outcomes[-1].ending is Ending.UNSUPPORTED:
-                outcomes[-1] = Outcome(Ending.RAISED, f"{outcomes[-1].detail}, within the limits (--require-supported)")
+            self.slowest = max(self.slowest, outcome.seconds)
+            if self.refuses_declines and outcome.ending is Ending.UNSUPPORTED:
+                outcome = Outcome(Ending.RAISED, f"{outcome.detail}, within the limits (--require-supported)")
+            outcomes.append(outcome)
+            if on_arrival:
+                on_arrival(case, outcome)
         return outcomes
 
     def _outcome(self, channel: Channel, limit: float) -> Outcome:
         try:
             # The process ends itself at the limit. This wait covers both calls of a case, if it cannot.
-            outcome: Outcome = self._receive(channel, 2 * limit + 2)
+            outcome = unpacked(self._receive(channel, 2 * limit + 2))
         except TimeoutError:
             return Outcome(Ending.TIMEOUT, _HUNG)
         except _FloodError:

@@ -1,5 +1,6 @@
 """A worker's share of `--budget`: a unit's ordinary run, or a short turn of new cases on top of it."""
 
+import gc
 import itertools
 import time
 from collections.abc import Iterator
@@ -48,6 +49,7 @@ def take_turn(turn: Turn, kernel: Kernel, settings: Settings) -> Standing:
         if causes.is_full:
             examiner.tally.note(STOPPED_EARLY)
             standing.is_stopped = True
+    gc.collect()  # the command collects seldom, and each turn leaves a spec and a generator behind
     result.extra_cases += max(result.cases - before, 0)
     return standing
 
