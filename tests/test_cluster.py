@@ -1,6 +1,7 @@
 """`--scheduler`, on a Dask cluster of two worker processes on localhost."""
 
 import os
+import pickle
 import socket
 import sys
 
@@ -11,7 +12,8 @@ from opcheck.backends.choice import BackendChoice
 from opcheck.errors import UsageError
 from opcheck.runner.cluster import ClusterPool
 from opcheck.runner.unit import Settings, Unit
-from opcheck.spec.catalogue import Catalogue
+from opcheck.spec.catalogue import Catalogue, Suite
+from opcheck.spec.relocation import relocated
 
 KERNELS = """
     import os, signal
@@ -83,3 +85,11 @@ def test_missing_dask(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(UsageError, match=r"opcheck\[dask\]"):
         ClusterPool("unused", BackendChoice("numpy"), Settings())
+
+
+def test_every_python_file_of_a_spec_follows_the_installation():
+    folder = str(Suite.bundled().reference_folders[0].resolve())
+    for spec in Catalogue().specs.values():
+        assert folder.encode() in pickle.dumps(spec)
+        assert folder.encode() not in pickle.dumps(relocated(spec, lambda path: path.replace(folder, "elsewhere")))
+        assert relocated(spec, str) == spec

@@ -22,7 +22,8 @@ from opcheck.cases.tensor_json import (
     write_binary,
 )
 from opcheck.cases.validation import check_arguments, check_call, check_extent
-from opcheck.errors import UsageError, unknown
+from opcheck.errors import unknown
+from opcheck.json_files import reading_json
 from opcheck.output_files import write_atomically
 from opcheck.spec.model import Attr, Input, Output, Spec, grouped, keyed
 from opcheck.spec.shape_functions import Declared, shape_text
@@ -124,7 +125,7 @@ def _one_tensor_a_line(data: Json) -> str:
 
 
 def load_case(path: Path, find_spec: Callable[[str], Spec]) -> tuple[Spec, Case]:
-    try:
+    with reading_json(path, "a case file"):
         with path.open("rb") as file:
             if path.stat().st_size > _MOST_BYTES or len(text := file.read(_MOST_BYTES + 1)) > _MOST_BYTES:
                 raise ValueError(f'larger than {_MOST_BYTES >> 20} MiB, the limit for a case; give tensors as "file"')
@@ -132,16 +133,6 @@ def load_case(path: Path, find_spec: Callable[[str], Spec]) -> tuple[Spec, Case]
         data = json.loads(text, object_pairs_hook=_without_duplicates)
         check_extent(data)
         return case_from_json(data, find_spec, path.parent)
-    except OSError as error:
-        raise UsageError(f"{path}: {error.strerror}") from None
-    except json.JSONDecodeError as error:
-        raise UsageError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
-    except UnicodeDecodeError:
-        raise UsageError(f"{path}: cannot be read as text; save it as UTF-8") from None
-    except RecursionError:
-        raise UsageError(f"{path}: nested too deeply for a case file") from None
-    except (ValueError, UsageError) as error:
-        raise UsageError(f"{path}: {error}") from None
 
 
 def op_of(path: Path) -> str | None:

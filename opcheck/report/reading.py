@@ -8,7 +8,7 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
-from opcheck.errors import UsageError
+from opcheck.json_files import reading_json
 from opcheck.results import REPORT_FORMAT, BackendInfo, Finding, LintFinding, Report, Result
 
 _NAMES = {str: "text", int: "a whole number", float: "a number", bool: "true or false", list: "a list"}
@@ -25,21 +25,9 @@ _hints = cache(get_type_hints)
 
 
 def read_report(path: Path) -> Report:
-    try:
+    with reading_json(path, "a report"):
         # Given bytes, json recognises UTF-8, UTF-16 and their byte-order marks.
         return report_from_json(json.loads(path.read_bytes(), parse_constant=_finite, parse_float=_finite))
-    except OSError as error:
-        raise UsageError(f"{path}: {error.strerror}") from None
-    except json.JSONDecodeError as error:
-        cause = f"not valid JSON: {error.msg}" if error.doc.strip() else "the file is empty"
-        cut_short = error.doc.strip().startswith("{") and not error.doc.strip().endswith("}")
-        raise UsageError(f"{path}:{error.lineno}: {cause}{'; was the file cut short?' * cut_short}") from None
-    except UnicodeDecodeError:
-        raise UsageError(f"{path}: cannot be read as text; save it as UTF-8") from None
-    except RecursionError:
-        raise UsageError(f"{path}: nested too deeply for a report") from None
-    except (ValueError, OverflowError) as error:
-        raise UsageError(f"{path}: {error}") from None
 
 
 def _finite(text: str) -> float:

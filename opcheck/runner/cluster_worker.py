@@ -24,7 +24,7 @@ from opcheck.runner.host import Loaded
 from opcheck.runner.pool import Pool, serve_worker
 from opcheck.runner.unit import Settings, Unit
 from opcheck.spec.catalogue import Suite
-from opcheck.spec.model import Function
+from opcheck.spec.relocation import relocated
 
 _IDLE_SECONDS = 120.0  # after which a process is ended, in case its client was killed
 
@@ -165,19 +165,15 @@ def _check_environment(job: Job) -> None:
 def _with_own_files(unit: Unit, job: Job) -> Unit:
     """opcheck may be installed in another place here, and its references with it."""
 
-    def moved(function: Function) -> Function:
-        path = Path(job.folder, function.path)
+    def moved(own: str) -> str:
+        path = Path(job.folder, own)
         if path.is_relative_to(job.references):
             path = _bundled_references() / path.relative_to(job.references)
         if not path.is_file():
             raise _unseen("reference", path)
-        return replace(function, path=str(path))
+        return str(path)
 
-    spec = unit.spec
-    conventions = {name: moved(function) for name, function in spec.conventions.items()}
-    reference, verify, precise = (one and moved(one) for one in (spec.reference, spec.verify, spec.precise))
-    spec = replace(spec, reference=reference, verify=verify, precise=precise, conventions=conventions)
-    return replace(unit, spec=spec)
+    return replace(unit, spec=relocated(unit.spec, moved))
 
 
 def _bundled_references() -> Path:

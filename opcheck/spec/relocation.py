@@ -1,0 +1,28 @@
+"""A spec whose Python files stand in other places."""
+
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass, replace
+from typing import Any
+
+from opcheck.spec.expression import Helper
+from opcheck.spec.model import Function, Spec
+
+
+def relocated(spec: Spec, moved: Callable[[str], str]) -> Spec:
+    """Any expression may call a function of the spec's own, so every part of it is gone through."""
+
+    def visited(part: Any) -> Any:
+        if isinstance(part, Helper):
+            return part._replace(path=moved(part.path))
+        if isinstance(part, Function):
+            return replace(part, path=moved(part.path))
+        if type(part) is tuple:
+            return tuple(map(visited, part))
+        if isinstance(part, dict):
+            return {key: visited(member) for key, member in part.items()}
+        if is_dataclass(part) and not isinstance(part, type):
+            return replace(part, **{one.name: visited(getattr(part, one.name)) for one in fields(part) if one.init})
+        return part
+
+    result: Spec = visited(spec)
+    return result
