@@ -1,6 +1,7 @@
 """How much memory this process may still take, and how much a piece of work took."""
 
 import contextlib
+import ctypes
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -9,6 +10,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 _SHARE = 0.9  # of what is free; the rest is left to the machine's other work
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 # By cgroup version: where it is mounted, and the files of its limit, its use and its reclaimable cache.
 _CGROUPS = {
     "": ("", "memory.max", "memory.current", "inactive_file"),
@@ -42,6 +44,13 @@ def with_peak(work: Callable[[], T]) -> tuple[T, int | None]:
     result = work()
     peak = _field(status, "VmHWM:")
     return result, None if before is None or peak is None else max(peak - before, 0) * 1024
+
+
+def keep_freed_memory() -> None:
+    """glibc would return each long array to the system, and fault its pages in again for the next."""
+    with contextlib.suppress(AttributeError):
+        for setting in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(setting, 2**25)
 
 
 def shortage(needed: float) -> str | None:

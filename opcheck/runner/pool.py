@@ -9,6 +9,7 @@ from typing import Any
 
 from opcheck.backends.choice import BackendChoice
 from opcheck.errors import InternalError, UsageError
+from opcheck.memory import keep_freed_memory
 from opcheck.results import Result
 from opcheck.runner import processes
 from opcheck.runner.channel import Channel
@@ -24,6 +25,7 @@ def serve_worker(channel: Channel) -> None:
     try:
         kernel = Kernel(choice, settings.timeout)
         channel.send(kernel.loaded)
+        keep_freed_memory()
         while True:
             channel.send(_answer(channel.receive(), kernel, settings))
     except UsageError as error:

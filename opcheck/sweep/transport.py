@@ -1,8 +1,6 @@
 """A chunk's way to the kernel's process and back. Through a socket it would cost more than most kernels do."""
 
-import ctypes
 import mmap
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -18,20 +16,12 @@ from opcheck.spec.model import Spec
 
 _HALF = 2**23  # bytes for the inputs, and as many for the outputs
 _ALIGNMENT = 64
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 @cache
 def area() -> mmap.mmap:
     """Shared with the processes that are forked after the first call. It never holds an expected value."""
     return mmap.mmap(-1, 2 * _HALF)
-
-
-def keep_freed_memory() -> None:
-    """glibc would return each chunk's arrays to the system, and fault their pages in again for the next."""
-    with suppress(AttributeError):
-        for setting in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
-            ctypes.CDLL(None).mallopt(setting, 2**25)
 
 
 def _view(dtype: str, shape: tuple[int, ...], offset: int) -> Array:

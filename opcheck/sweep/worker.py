@@ -6,6 +6,7 @@ import traceback
 import numpy as np
 
 from opcheck.errors import InternalError, UsageError
+from opcheck.memory import keep_freed_memory
 from opcheck.runner.channel import Channel
 from opcheck.runner.kernel import Kernel
 from opcheck.sweep import transport
@@ -18,7 +19,7 @@ from opcheck.sweep.tensors import TensorSweeper
 def serve_blocks(channel: Channel) -> None:
     choice, settings = channel.receive()
     np.seterr(all="ignore")
-    transport.keep_freed_memory()
+    keep_freed_memory()
     transport.area()
     try:
         kernel = Kernel(choice, settings.timeout)
