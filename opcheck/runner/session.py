@@ -72,7 +72,7 @@ class Session:
         except KeyboardInterrupt:
             report.interrupted, complete = True, False
         if budget and finished:
-            report.notes.append(budget.note(report.runs[0].backend.name))
+            report.notes.append(budget.note(Path(report.runs[0].backend.name).name))
         report.results = [finished[position] for position in sorted(finished)]
         # A shard sees only some of an op's dtypes, so only an op with no unit at all is known to be unchecked.
         checked = {r.op for r in report.results if r.cases} if complete else {unit.spec.op for unit in plan.units}
