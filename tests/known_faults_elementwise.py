@@ -19,7 +19,7 @@ FAULTS = [
     *(Known("log_softmax is clamped", "paddle", "log_softmax", one(F64, [0, -100]), release=r) for r in PADDLES),
     *(Known("logaddexp at a tie", "paddle", "logaddexp", pair(F64, [1], [1]), "grad", release=r) for r in OLD_PADDLES),
     *(Known("clip's default max", "paddle", "clip", one(F64, [1e100]), more=FROM_ZERO, release=r) for r in OLD_PADDLES),
-    Known("sinh overflows in a vector", "torch", "sinh", one(F32, [89], 16)),
+    Known("sinh overflows in a vector", "torch", "sinh", one(F32, [89], 64)),
     Known("the squares underflow", "torch", "atan2", pair(F32, [1e-25], [1e-25]), "grad"),
     Known("the square overflows", "jax", "asinh", one(F32, [1e22]), "grad"),
     Known("ldexp's gradient at zero", "jax", "ldexp", one(F32, [0]) | {"y": tensor("int32", [1])}, "grad"),

@@ -97,4 +97,5 @@ def test_paddles_composite_gradient_is_judged_like_a_kernel(kernel_for):
 def test_minus_in_the_last_release_that_has_it(kernel_for, backend, check):
     result = result_of(kernel_for(backend, "2.6.2"), Catalogue().get("minus"), check, "float32")
     assert result.cases > 50
-    assert [finding for finding in result.findings if finding.condition != "a tensor is empty"] == []
+    # The eager operator drops LoD, as the legacy `add` does.
+    assert [one for one in result.findings if one.condition != "a tensor is empty" and one.kind != "lod"] == []

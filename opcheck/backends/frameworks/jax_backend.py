@@ -91,7 +91,8 @@ class JaxBackend(FrameworkBackend):
             return {key: outputs[key] for key in seeds}, outputs
 
         _, pull, outputs = jax.vjp(forward, leaves, has_aux=True)
-        return outputs, _pulled(pull, seeds)[0]
+        # An output of the wrong dtype is to be reported as that, and not as JAX's refusal of our upstream gradient.
+        return outputs, _pulled(pull, {key: seed.astype(outputs[key].dtype) for key, seed in seeds.items()})[0]
 
     def _run(self, backward: Function, spec: Spec, case: Case, tensors: Tensors, *more: Any) -> Any:
         leaves = {key: tensors[key] for key in case.wanted_gradients}
