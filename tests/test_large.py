@@ -114,10 +114,22 @@ def bmm(x, y):
     assert finding.message.startswith("out[300, ")
 
 
-def test_nothing_large_is_tried_while_small_cases_fail(check):
-    result = check("def abs(x): return x.copy()", "abs", large=True)
+def test_nothing_large_is_tried_while_plain_cases_fail(check):
+    result = check("def abs(x): return np.abs(x) + 1", "abs", large=True)
     assert result.status == "fail"
-    assert "no large case was tried, since small ones fail" in result.notes
+    assert "no large case was tried, since plain small ones fail" in result.notes
+
+
+def test_a_fault_of_small_cases_does_not_hide_one_of_size(check):
+    source = """
+@up_to(400_000, ranks=[1])
+def abs(x):
+    out = np.where(x != x, 0, np.abs(x))
+    out[2**17 :] = 0
+    return out
+"""
+    conditions = {finding.condition for finding in check(HEADER + source, "abs", large=True).findings}
+    assert conditions == {"x is NaN", "a tensor has 131073 or more elements"}
 
 
 def test_a_slow_kernel_is_not_taken_for_one_that_hangs(check):

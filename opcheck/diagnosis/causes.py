@@ -98,6 +98,11 @@ class Causes:
     def has_new_failure(self) -> bool:
         return any(cause.fault.grade == "fail" for cause in self._causes)
 
+    @property
+    def fails_anywhere(self) -> bool:
+        """Whether a failure has no condition, outside of which another could be told from it."""
+        return any(c.fault.grade == "fail" and not (c.condition and c.condition.tests) for c in self._causes)
+
     def is_new(self, case: Case, fault: Fault) -> bool:
         """Whether some of a fault lies outside every record."""
         return self._outside(case, fault, [one for one in self._recorded if one.concerns(fault)]) is not None

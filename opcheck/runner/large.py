@@ -48,19 +48,19 @@ class LargeRun:
     ) -> None:
         self._kernel, self._reference, self._support, self._spec = kernel, reference, support, reference.spec
         self._causes, self._tally, self._judge = causes, tally, judge
-        self._largest = 0
+        self._largest, self._has_failed = 0, False
         self._obstacles: dict[bool, str] = {}  # the first that a series met, by whether it was the giant's
 
     def run(self, check: str, dtype: str, seed: int) -> None:
-        if self._causes.has_new_failure:
-            self._tally.note("no large case was tried, since small ones fail")
+        if self._causes.fails_anywhere:
+            self._tally.note("no large case was tried, since plain small ones fail")
             return
         is_row_wise = partial(repeats_with_its_rows, self._reference, self._support)
         for series in LargeCases(self._spec, self._support, check, dtype, seed, is_row_wise).series():
-            if not self._causes.has_new_failure:
-                self._climb(series)
-        if not self._causes.has_new_failure:
-            self._say_how_far()
+            self._climb(series)
+            if self._has_failed:
+                return
+        self._say_how_far()
 
     def _say_how_far(self) -> None:
         if self._largest >= GIANT:
@@ -123,8 +123,10 @@ class LargeRun:
         self._tally.count(verdict)
         self._largest = max(self._largest, cost.size * verdict.judged)
         for fault in verdict.faults:
+            rest = self._causes.unexplained(case, fault)
+            self._has_failed |= rest is not None and rest.grade == "fail"
             self._causes.diagnose(case, fault, ())
-        return cost if outcome.ending is Ending.RETURNED and not self._causes.has_new_failure else None
+        return cost if outcome.ending is Ending.RETURNED and not self._has_failed else None
 
 
 def _foreseen(costs: list[_Cost], size: int, amount: Callable[[_Cost], float], noise: float) -> float:

@@ -171,8 +171,9 @@ def _explore(unit: Unit, examiner: Examiner, settings: Settings) -> None:
         examiner.explore(generator.cases(settings.cases))
         examiner.result.notes += generator.notes
         _note_fixed_arguments(unit, examiner)
-        tally = examiner.tally
-        if settings.large and unit.check != "grad2" and examiner.standing.has_kernel and not tally.only_scalar_forms:
+        standing, tally = examiner.standing, examiner.tally
+        can_go_on = standing.has_kernel and not (standing.is_stopped or tally.only_scalar_forms)
+        if settings.large and unit.check != "grad2" and can_go_on:
             from opcheck.runner.large import LargeRun
 
             large = LargeRun(examiner.kernel, examiner.reference, support, examiner.causes, tally, examiner.judge)
