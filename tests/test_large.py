@@ -30,7 +30,7 @@ def abs(x):
     (finding,) = cli("run", "abs", "--large", *arguments).findings
     assert finding["message"].startswith("out[2097120] is 0.0, expected")
     assert finding["condition"] == "a tensor has 2097121 or more elements"
-    assert "with 2097120 elements it passes" in finding["remarks"]
+    assert "a case of 2097120 elements passed" in finding["remarks"]
     x = finding["case"]["inputs"]["x"]
     assert (x["shape"], x["period"], len(x["values"])) == ([2097121], 5, 5)
     (again,) = cli("replay", finding["file"], *arguments).findings

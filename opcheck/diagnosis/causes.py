@@ -259,7 +259,7 @@ class Causes:
         if small is case and not trial.fault(case, fresh=True, patient=True):
             return Cause(case, _as_intermittent(fault), {fault.subject}, None, [INTERMITTENT])
         condition = Condition((Test("size", value=extent(self._spec, small)),))
-        return Cause(small, small_fault, {fault.subject}, condition, [f"with {passing} elements it passes"])
+        return Cause(small, small_fault, {fault.subject}, condition, [f"a case of {passing} elements passed"])
 
     def _repeats(self, trial: Trial, case: Case, patient: bool = False) -> list[bool]:
         """Whether the case fails in a fresh process, and again after that."""
