@@ -9,7 +9,7 @@ import numpy as np
 
 from opcheck.arrays import Array
 from opcheck.backends.outcome import Ending, Outcome
-from opcheck.cases.case import Case, gradient_name, place, second_gradient_name
+from opcheck.cases.case import Case, gradient_name, second_gradient_name
 from opcheck.cases.pieces import Block, Cutting
 from opcheck.checks.conduct import incident_faults, with_repeat
 from opcheck.checks.verdict import Fault, Verdict
@@ -87,7 +87,7 @@ class PiecewiseCheck:
         if fault.index is None:
             return fault
         index = _shifted(fault.index, self._cutting.part(self._inputs.get(fault.subject, fault.subject), block))
-        message = fault.message.replace(place(fault.subject, fault.index), place(fault.subject, index), 1)
+        message = fault.message_at(index)
         return replace(fault, message=message, index=index, element=fault.element and _shifted(fault.element, block))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from opcheck.arrays import Array
 from opcheck.backends.outcome import Ending, Outcome
-from opcheck.cases.case import Case, gradient_name, place
+from opcheck.cases.case import Case, gradient_name
 from opcheck.cases.repetition import full_result_shapes, once
 from opcheck.cases.support import Support
 from opcheck.checks.conduct import with_repeat
@@ -60,7 +60,7 @@ def _moved(fault: Fault, repetitions: Array, shape: Shape) -> Fault:
     assert fault.index is not None
     flat = int(repetitions[fault.index]) * repetitions.size + int(np.ravel_multi_index(fault.index, repetitions.shape))
     index = tuple(map(int, np.unravel_index(flat, shape)))
-    message = fault.message.replace(place(fault.subject, fault.index), place(fault.subject, index), 1)
+    message = fault.message_at(index)
 
     def outside(mask: Array) -> Fault | None:
         rest = fault.outside(mask) if fault.outside else None

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from opcheck.arrays import Array
-from opcheck.cases.case import Case
+from opcheck.cases.case import Case, place
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,11 @@ class Fault:
     index: tuple[int, ...] | None = None  # of the subject's element that the message names
     wrong_numbers: bool = False
     near_miss: bool = False  # precision was lost, and the leading digits are right
+
+    def message_at(self, index: tuple[int, ...]) -> str:
+        """The message, with its element named by another index."""
+        assert self.index is not None
+        return self.message.replace(place(self.subject, self.index), place(self.subject, index), 1)
 
     @property
     def family(self) -> str:

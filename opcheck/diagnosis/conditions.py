@@ -1,6 +1,5 @@
 """What triggers a fault: a conjunction of tests from a small closed vocabulary. docs/failures.md lists them."""
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -11,6 +10,7 @@ import numpy as np
 from opcheck.arrays import Array, cast, dtype_name, plain
 from opcheck.cases.case import Case, data_keys, elements, full_call_of
 from opcheck.cases.declared import is_constant
+from opcheck.cases.repetition import extent
 from opcheck.cases.tensor_json import number_from_json, number_to_json
 from opcheck.errors import unknown
 from opcheck.spec.model import Spec, base_name
@@ -87,7 +87,7 @@ _CALL_TESTS: dict[str, tuple[Callable[[Spec, Case, Any], bool], str]] = {
         "the rank is {value} or more",
     ),
     "size": (
-        lambda spec, case, size: largest_size(spec, case) >= size,
+        lambda spec, case, size: extent(spec, case) >= size,
         "a tensor has {value} or more elements",
     ),
     "small": (lambda spec, case, size: min(lengths(case), default=1) < size, "a length is under {value}"),
@@ -141,10 +141,6 @@ def _shapes(spec: Spec, case: Case) -> list[tuple[int, ...]]:
 
 def lengths(case: Case) -> list[int]:
     return [length for shape in case.full_shapes.values() for length in shape]
-
-
-def largest_size(spec: Spec, case: Case) -> int:
-    return max(map(math.prod, _shapes(spec, case)))
 
 
 def has_mixed_dtypes(spec: Spec, case: Case) -> bool:

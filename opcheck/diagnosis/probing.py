@@ -15,6 +15,7 @@ from opcheck.cases.declared import is_constant
 from opcheck.cases.drawing import candidates
 from opcheck.cases.edits import resized, with_inputs
 from opcheck.cases.exhaustive import every_value, is_enumerable
+from opcheck.cases.repetition import extent
 from opcheck.checks.verdict import Fault
 from opcheck.diagnosis import simpler_values as values
 from opcheck.diagnosis.conditions import (
@@ -23,7 +24,6 @@ from opcheck.diagnosis.conditions import (
     Test,
     as_float32,
     has_mixed_dtypes,
-    largest_size,
     lengths,
     same_value,
 )
@@ -271,7 +271,7 @@ class Probes:
         if Test("empty").holds(spec, case):
             yield Test("empty")
             return
-        if case.declared and largest_size(spec, case) <= _FEW_ELEMENTS and all(case.shapes.values()):
+        if case.declared and extent(spec, case) <= _FEW_ELEMENTS and all(case.shapes.values()):
             return  # to a shape rule, a length of 2 is no rarer than one of 1
         if zero_d := tuple(k for k, v in case.inputs.items() if v.ndim == 0 and k not in case.scalars):
             yield Test("0-d", zero_d)
@@ -280,7 +280,7 @@ class Probes:
         if spec.elementwise and len({array.shape for array in tensors.values()}) > 1 and not explained:
             yield Test("broadcast")
             explained = True
-        rank, size = max(array.ndim for array in tensors.values()), largest_size(spec, case)
+        rank, size = max(array.ndim for array in tensors.values()), extent(spec, case)
         aspect = list(self._aspect_tests()) if size <= _BLOCK else []
         yield from aspect
         least_rank = max((min(ranks) for ranks in limits.ranks.values()), default=0)
@@ -309,7 +309,7 @@ class Probes:
         """A fault in the scalar tail of a vector loop goes away when the length is a whole number of blocks."""
         spec, case = self.spec, self.case
         length = max(lengths(case), default=0)
-        if not length or largest_size(spec, case) > 64 * length:
+        if not length or extent(spec, case) > 64 * length:
             return
         groups = [group for group in tied_dims(spec, case) if case.inputs[group[0][0]].shape[group[0][1]] == length]
 

@@ -14,6 +14,7 @@ from opcheck.cases.repetition import extent
 from opcheck.cases.support import Support
 from opcheck.checks.verdict import Verdict
 from opcheck.diagnosis.causes import Causes
+from opcheck.diagnosis.trial import STOPPING
 from opcheck.memory import shortage, with_peak
 from opcheck.oracle.evaluation import Reference
 from opcheck.oracle.rows import repeats_with_its_rows
@@ -78,7 +79,7 @@ class LargeRun:
                 self._obstacles.setdefault(GIANT in series.sizes, obstacle)
                 return
             drawn = series.case(size)
-            case = self._causes.runnable(drawn, ("crash", "timeout", "raises")) if drawn else None
+            case = self._causes.runnable(drawn, STOPPING) if drawn else None
             if case is None or self._support.limits.refusal(self._spec, case):
                 return
             if costs and extent(self._spec, case) <= costs[-1].size:
