@@ -9,16 +9,17 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
-from opcheck import dtypes
+from opcheck.core import dtypes
 
 Array = NDArray[Any]
 EXPONENT_BITS = np.uint64(0x7FF << 52)  # of a float64
 CHUNK = 2**15  # elements: a few arrays of this length fit a core's cache together
 
 NUMPY_DTYPES: dict[str, np.dtype[Any]] = {
-    name: np.dtype(ml_dtypes.bfloat16 if name == "bfloat16" else name) for name in dtypes.ALL
+    name: np.dtype(getattr(ml_dtypes, name) if name in ("bfloat16", *dtypes.LOW) else name) for name in dtypes.KNOWN
 }
 _NAMES = {dtype: name for name, dtype in NUMPY_DTYPES.items()}
+_PLAIN = dict.fromkeys(dtypes.HALVES + dtypes.LOW_FLOATS, "float32") | {"int4": "int8", "uint4": "uint8"}
 
 
 def dtype_name(array: Array) -> str:
@@ -50,22 +51,36 @@ def float_format(dtype: str) -> FloatFormat:
     )
 
 
+def working_format(dtype: str) -> FloatFormat:
+    """The format in which a result is computed. A low-precision one is only rounded to its own."""
+    return float_format("float32" if dtype in dtypes.LOW_FLOATS else dtype)
+
+
+@cache
+def every_code(dtype: str) -> Array:
+    """All values of a low-precision dtype."""
+    bits = 4 if dtype in dtypes.GROUPS["4bit"] else 8
+    return np.arange(2**bits, dtype=np.uint8).view(NUMPY_DTYPES[dtype])
+
+
 @cache
 def integer_range(dtype: str) -> tuple[int, int]:
     if dtype == "bool":
         return 0, 1
-    info = np.iinfo(NUMPY_DTYPES[dtype])
+    info = ml_dtypes.iinfo(NUMPY_DTYPES[dtype])  # type: ignore[no-untyped-call]
     return int(info.min), int(info.max)
 
 
 def cast(values: Any, dtype: str) -> Array:
-    """Values rounded to a dtype; those past its range become infinite."""
-    return np.asarray(values).astype(NUMPY_DTYPES[dtype])
+    """Values rounded to a dtype; those past its range become infinite, or NaN where it has no infinity."""
+    array = np.asarray(values)
+    # ml_dtypes lacks some of the conversions between its own dtypes.
+    return (plain(array) if dtype in dtypes.LOW else array).astype(NUMPY_DTYPES[dtype])
 
 
 def plain(array: Array) -> Array:
-    """The same values in a dtype on which all of NumPy works, which bfloat16 is not."""
-    return array.astype(np.float32) if dtype_name(array) in dtypes.HALVES else array
+    """The same values in a dtype on which all of NumPy works, which those of ml_dtypes are not."""
+    return array.astype(wider) if (wider := _PLAIN.get(dtype_name(array))) else array
 
 
 def as_double(array: Array) -> Array:
@@ -117,6 +132,8 @@ def number_text(value: Any, dtype: str) -> str:
     if dtype not in dtypes.FLOATS:
         return str(bool(value) if dtype == "bool" else int(value)).lower()
     rounded = float(cast(float(value), dtype))
+    if dtype in dtypes.LOW_FLOATS:  # 0.1 for float8's 0.1015625 would mislead
+        return repr(rounded)
     for digits in range(1, 18):
         short = float(f"{rounded:.{digits}g}")
         # Whole numbers are written out: 65500 for float16's 65504 would mislead.

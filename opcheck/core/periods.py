@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from opcheck.arrays import CHUNK, Array, chunks, same_bytes
+from opcheck.core import dtypes
+from opcheck.core.arrays import CHUNK, Array, chunks, dtype_name, plain, same_bytes
 
 
 class Version(NamedTuple):
@@ -62,6 +63,7 @@ def folded(array: Array, size: int) -> tuple[Array, list[Version]]:
 
 def _ranks(values: Array) -> Array:
     """Integers in the order of the values, or of their parts, with -0.0 below 0.0 and every NaN at the top."""
+    values = plain(values) if dtype_name(values) in dtypes.LOW else values
     if values.dtype.kind in "iub":
         return values
     numbers = np.ascontiguousarray(values).view(values.real.dtype)

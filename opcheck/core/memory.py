@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import os
 import re
+import resource
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
@@ -46,6 +47,18 @@ def with_peak(work: Callable[[], T]) -> tuple[T, int | None]:
     return result, None if before is None or peak is None else max(peak - before, 0) * 1024
 
 
+@contextlib.contextmanager
+def growth_capped(size: int) -> Iterator[None]:
+    """Allocations fail once the process has grown by this many bytes. Only Linux says how large it is."""
+    usual, now = resource.getrlimit(resource.RLIMIT_DATA), _field(Path("/proc/self/status"), "VmData:")
+    if now is not None and usual[0] == resource.RLIM_INFINITY:
+        resource.setrlimit(resource.RLIMIT_DATA, (now * 1024 + size, usual[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, usual)
+
+
 def keep_freed_memory() -> None:
     """glibc would return each long array to the system, and fault its pages in again for the next."""
     with contextlib.suppress(AttributeError):
@@ -54,7 +67,7 @@ def keep_freed_memory() -> None:
 
 
 def shortage(needed: float) -> str | None:
-    """Why so many bytes cannot be had."""
+    """A message if this many bytes are not available."""
     if needed <= (free := available_memory()):
         return None
     return f"the case needs {_gibibytes(needed)} of memory, and {_gibibytes(free)} can be spared"

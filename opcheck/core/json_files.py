@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from opcheck.errors import UsageError
+from opcheck.core.errors import UsageError
 
 
 @contextmanager

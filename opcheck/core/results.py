@@ -1,12 +1,17 @@
 """Results and findings as plain data, and the exit code that they add up to."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from opcheck.sweep.profile import Profile
+from opcheck.core.model_runs import ModelRun
+from opcheck.core.profile import Profile
+from opcheck.core.reaches import REACHES
 
 REPORT_FORMAT = 1
 STATUSES = ("error", "fail", "warn", "inconclusive", "known", "pass", "unsupported")  # the worst first
+NO_KERNEL = "no kernel"  # the note of a result whose op the backend lacks altogether
+FORWARD_PASS = "in the forward pass, "  # starts the message of a wrong output that a gradient check saw
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,18 @@ class Finding:
     file: str | None = None  # where the case was saved
     known: str | None = None  # the reason of the known-failure entry that covers it
     also_as: list[str] = field(default_factory=list)  # other kinds that the same cause showed as
-    established: bool = True  # the predicate was found by probing, so an empty one means that plain inputs fail
+    established: bool = True  # a condition was found; if it is empty, plain inputs fail
+    reach: str | None = None  # of the most ordinary input at which it was seen; None in a report of 0.1.0
+    demoted: bool = False  # a failure that `--fail-on` has made a warning
+    traceback: str | None = None  # of an exception
+    largest_error: float | None = None  # of the wrong finite numbers that it explains: relative, and at most 1
+    answers: dict[str, Any] | None = None  # for the known-failure file, a summary of the wrong answers
+    where: str | None = None  # in a model: the module's path, or the node's name
+
+    @property
+    def reach_rank(self) -> int:
+        """A reach that is missing or unknown ranks first."""
+        return REACHES.index(self.reach) if self.reach in REACHES else 0
 
 
 @dataclass(frozen=True)
@@ -75,6 +91,23 @@ class Result:
     position: int = 0  # in the whole plan, so that merged shards come in the order of one run
     extra_cases: int = 0  # those of `cases` that `--budget` added
     profile: Profile | None = None  # of a sweep
+    ran: dict[str, Any] | None = None  # with --reference: the kernels and ATen ops that one call of the candidate used
+    call: str | None = None  # in a model: the framework's name for the op, such as aten.gelu.default or Gelu
+    oracle: str | None = None  # in a model: spec or measured
+
+    @property
+    def label(self) -> str:
+        """The op's name in a table or a heading. In a model, several calls may be one op, and one call several."""
+        return (
+            f"{self.call} ({self.op if self.oracle == 'spec' else self.oracle or 'no oracle'})"
+            if self.call
+            else self.op
+        )
+
+    @property
+    def has_checked(self) -> bool:
+        """A sweep can find a fault before it has measured an input."""
+        return bool(self.cases or (self.profile and self.findings))
 
     def fails(self, strict: bool) -> bool:
         """A status that this opcheck does not know has not passed."""
@@ -119,10 +152,12 @@ class Report:
     lint: list[LintFinding] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)  # ops named on the command line that ran no case
+    idle: list[str] = field(default_factory=list)  # backends, among several, that should have checked something
     empty_shard: bool = False  # nothing was selected, and that is no fault
     interrupted: bool = False
     strict: bool = False
     seconds: float = 0.0
+    models: list[ModelRun] = field(default_factory=list)
 
     @property
     def backends(self) -> list[BackendInfo]:
@@ -147,4 +182,26 @@ class Report:
             return 1
         if self.empty_shard:
             return 0
-        return 5 if self.unchecked or not any(result.cases for result in self.results) else 0
+        return 5 if self.unchecked or self.idle or not self.has_verdict else 0
+
+    @property
+    def has_verdict(self) -> bool:
+        return any(result.cases and result.status != "inconclusive" for result in self.results)
+
+
+def combined(reports: Sequence[Report]) -> Report:
+    """The reports side by side. Unlike `merged`, it does not check that they make a whole."""
+    return Report(
+        seed=reports[0].seed,
+        results=[result for report in reports for result in report.results],
+        notes=list(dict.fromkeys(note for report in reports for note in report.notes)),
+        lint=list(dict.fromkeys(finding for report in reports for finding in report.lint)),
+        runs=[run for report in reports for run in report.runs],
+        unchecked=sorted({op for report in reports for op in report.unchecked}),
+        idle=sorted({name for report in reports for name in report.idle}),
+        empty_shard=all(report.empty_shard for report in reports),
+        interrupted=any(report.interrupted for report in reports),
+        strict=any(report.strict for report in reports),
+        seconds=sum(report.seconds for report in reports),
+        models=[model for report in reports for model in report.models],
+    )

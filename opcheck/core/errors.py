@@ -18,6 +18,10 @@ class OutsideDomainError(Exception):
     """A reference that has no spec refuses some inputs. Nothing said that they were valid, so they are not judged."""
 
 
+class TooCostlyError(OutsideDomainError):
+    """Such a reference would take more time or memory than it is given."""
+
+
 def one_line(text: str) -> str:
     """Short, and the same in every process."""
     text = re.sub(r"0x[0-9a-f]{6,}", "0x...", " ".join(text[:20_000].split()))
@@ -28,7 +32,9 @@ def nearest(word: str, valid: Iterable[str], cutoff: float = 0.6) -> str | None:
     from difflib import get_close_matches
 
     by_lower_case = {choice.lower(): choice for choice in valid}
-    matches = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=cutoff)
+    matches = get_close_matches(word.lower(), by_lower_case, n=3, cutoff=cutoff)
+    # difflib counts a wrong letter as two edits, and so prefers a longer name that has the right one somewhere.
+    matches.sort(key=lambda one: not (len(one) == len(word) and sum(map(str.__ne__, one, word.lower())) <= 1))
     return by_lower_case[matches[0]] if matches else None
 
 

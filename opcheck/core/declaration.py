@@ -5,12 +5,21 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, cast
 
-from opcheck import dtypes
-from opcheck.errors import unknown
+from opcheck.core import dtypes
+from opcheck.core.errors import unknown
 
 F = TypeVar("F", bound=Callable[..., Any])
 FLUSH_SUBNORMALS = "flush-subnormals"  # subnormal inputs may be read as zero, and subnormal results returned as zero
 TF32 = "tf32"  # float32 operands may be cut to 11 significant bits
+NARROW_TO_32_BITS = "narrow-to-32-bits"  # 64-bit tensors may be computed in 32 bits
+# These hold for any op; the others are named by an op's spec.
+ARITHMETIC_CONVENTIONS = (FLUSH_SUBNORMALS, TF32, NARROW_TO_32_BITS)
+# One declaration may serve many ops, so these are accepted for an op that does not have them.
+BUNDLED_CONVENTIONS = (
+    *("c-fmod", "empty-mean-is-zero", "finite-default-bounds", "round-half-away", "truncating-divide"),
+    *("floor-of-quotient", "unshared-ties", "widened-bfloat16"),
+)
+EVERY_OP = "*"  # in place of a kernel's name, for what a runtime declares of itself
 
 
 class DescribedKernel:
@@ -96,8 +105,8 @@ def _dtypes(value: Any) -> list[str]:
 
 
 def _accumulator(value: Any) -> str:
-    if (name := dtypes.canonical(_dtype_word(value))) not in dtypes.FLOATS:
-        raise ValueError(f"expected one of {', '.join(dtypes.FLOATS)}, not {name}")
+    if (name := dtypes.canonical(_dtype_word(value))) not in dtypes.GROUPS["float"]:
+        raise ValueError(f"expected one of {', '.join(dtypes.GROUPS['float'])}, not {name}")
     return name
 
 
@@ -118,9 +127,10 @@ def _range(value: Any) -> list[float | None]:
 
 
 def _conventions(value: Any) -> list[str]:
-    for word in set(words := [str(word).lower() for word in _listed(value)]) - {FLUSH_SUBNORMALS, TF32}:
-        raise ValueError(unknown("convention", word, (FLUSH_SUBNORMALS, TF32)))
-    return sorted(words)
+    """A spec may name its own, so the names are checked once the op is known."""
+    for word in (word for word in _listed(value) if not isinstance(word, str) or not word):
+        raise ValueError(f"expected the name of a convention, not {word!r}")
+    return sorted({word.lower() for word in _listed(value)})
 
 
 def _axis(value: Any) -> str:
@@ -140,11 +150,13 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "ranks": _also_by(_name, _ranks),
     "broadcast": _flag,
     "finite": _flag,
+    "nonzero": _names,
     "range": _also_by(_name, _range),
     "min_length": _also_by(_axis, _whole),
     "max_length": _also_by(_axis, functools.partial(_whole, least=1)),
     "multiple_of": _also_by(_axis, functools.partial(_whole, least=1)),
     "few_shapes": _flag,
+    "strided_out": _flag,
     "overwrites": _names,
     "validates": _flag,
     "conventions": _conventions,

@@ -1,0 +1,1 @@
+"""Dtypes, arrays, errors, processes, and results as plain data. Nothing here knows what an op is."""
