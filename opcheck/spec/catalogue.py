@@ -1,24 +1,18 @@
 """Finds specs: the bundled suite and the user's, whose specs shadow bundled ones of the same name."""
 
-import importlib.util
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
-from opcheck.errors import UsageError, unknown
-from opcheck.source_files import defined_names
-from opcheck.spec.model import Function, Spec
+from opcheck.core.errors import UsageError, unknown
+from opcheck.spec.calls import checked, inherited
+from opcheck.spec.function_names import find_function, package_folder
+from opcheck.spec.model import Spec
 from opcheck.spec.parse import parse_spec
+from opcheck.spec.templates import Expanded, Templates
 from opcheck.spec.yaml_nodes import Node, read_documents
-
-
-def _package_folder(name: str) -> Path:
-    found = importlib.util.find_spec(name)
-    assert found is not None
-    assert found.origin is not None
-    return Path(found.origin).parent
 
 
 @dataclass(frozen=True)
@@ -30,7 +24,7 @@ class Suite:
 
     @staticmethod
     def bundled() -> "Suite":
-        return Suite(_package_folder("opcheck.specs"), (_package_folder("opcheck.reference"),))
+        return _BundledSuite(package_folder("opcheck.specs"), (package_folder("opcheck.reference"),))
 
     @staticmethod
     def of_user(folder: Path) -> "Suite":
@@ -52,36 +46,46 @@ class Suite:
             and not any(part.startswith(".") for part in path.relative_to(self.folder).parts)
         )
 
+    @cached_property
+    def templates(self) -> Templates:
+        return Templates(self.files, Suite.bundled().templates)
+
     def entries(self, path: Path) -> list[Node]:
         if not (entries := [entry for document in read_documents(path) for entry in document.items()]):
             raise UsageError(f"{path}:1: the file holds no spec")
         return entries
 
+    def expanded(self, entry: Node) -> Node:
+        """An op's entry with the keys that it inherits."""
+        return self.templates.expanded(entry, _family(entry)) if "like" in entry.mapping() else entry
+
     def parse(self, entry: Node) -> Spec:
-        return parse_spec(entry, entry.path.absolute().parent.name, self._find_function)
+        whole, folders = self.expanded(entry), self.reference_folders
+        spec = parse_spec(
+            whole, _family(entry), lambda node: find_function(node, (entry.path.parent, node.path.parent, *folders))
+        )
+        if spec.calls.texts and not isinstance(self, _BundledSuite):
+            spec = replace(spec, calls=checked(spec.calls))
+        return replace(spec, templates=whole.templates) if isinstance(whole, Expanded) else spec
 
     def read(self, path: Path) -> list[Spec]:
-        return [self.parse(entry) for entry in self.entries(path) if "backward_op" not in entry.mapping()]
-
-    def _find_function(self, node: Node) -> Function:
-        module, _, name = node.text().rpartition(".")
-        if not module:
-            raise node.error(f"write '{name}' as module.function")
-        folders = (node.path.parent, *self.reference_folders)
-        paths = [folder.joinpath(*module.split(".")).with_suffix(".py") for folder in folders]
-        if not (existing := [path for path in paths if path.is_file()]):
-            stems = [path.stem for folder in folders for path in folder.glob("[!_]*.py")]
-            raise node.error(unknown("reference module", module, stems))
-        for path in existing:
-            if name in _names_in(path, path.stat().st_mtime_ns):
-                return Function(str(path.resolve()), name, node.text())
-        public = [other for other in defined_names(existing[0]) if not other.startswith("_")]
-        raise node.error(f"in {existing[0]}: {unknown('function', name, public)}")
+        return [self.parse(one) for one in self.entries(path) if not {"backward_op", "template"} & one.mapping().keys()]
 
 
-@cache
-def _names_in(path: Path, modified: int) -> list[str]:
-    return defined_names(path)
+class _BundledSuite(Suite):
+    """Each op has a file of its own name, and the templates stand apart, so an op loads without the others."""
+
+    @cached_property
+    def files(self) -> list[Path]:
+        return sorted(self.folder.glob("*/*.yaml"))
+
+    @cached_property
+    def templates(self) -> Templates:
+        return Templates([self.folder / "templates.yaml"], more=sorted(self.folder.glob("*.templates.yaml")))
+
+
+def _family(entry: Node) -> str:
+    return entry.path.absolute().parent.name
 
 
 class Catalogue:
@@ -100,13 +104,14 @@ class Catalogue:
 
     def find(self, name: str) -> Spec | None:
         """The spec with this name or alias."""
-        # A bundled spec's file is named after its op, which spares reading the whole catalogue.
         bundled = next((self._bundled.read(path)[0] for path in self._bundled.files if path.stem == name), None)
         if name in self._user:
             return _shadowing(self._user[name], bundled)
-        # A user's alias may be the name of an op that the catalogue has gained since.
-        own = next((spec for spec in self._user.values() if name in spec.aliases), None)
-        return own or bundled or next((spec for spec in self.specs.values() if name in spec.aliases), None)
+        # A user's alias wins, so that a release which adds an op of that name does not change what it means.
+        own = next((spec for spec in self._user.values() if name in spec.compatibility.aliases), None)
+        return (
+            own or bundled or next((spec for spec in self.specs.values() if name in spec.compatibility.aliases), None)
+        )
 
     def get(self, name: str) -> Spec:
         if spec := self.find(name):
@@ -125,20 +130,24 @@ class Catalogue:
         raise UsageError(self._unknown(pattern, {spec.family for spec in specs}))
 
     def _unknown(self, name: str, families: Iterable[str]) -> str:
-        names = [word for spec in self.specs.values() for word in (spec.op, *spec.aliases)]
+        names = [word for spec in self.specs.values() for word in spec.names]
         message = unknown("op", name, [*names, *families])
         return message if message.endswith("?") else f"{message}; `opcheck list` shows them all"
 
 
 def _shadowing(spec: Spec, bundled: Spec | None) -> Spec:
-    """It keeps the old names, or a kernel file that uses one would silently lose its op."""
-    return replace(spec, aliases=spec.aliases or bundled.aliases) if bundled else spec
+    """A user's spec keeps the bundled op's aliases and calls. Else its kernels would silently go unchecked."""
+    if bundled is None:
+        return spec
+    aliases = spec.compatibility.aliases or bundled.compatibility.aliases
+    calls = spec.calls if spec.calls.texts else inherited(bundled.calls, spec.prototype)
+    return replace(spec, compatibility=replace(spec.compatibility, aliases=aliases), calls=calls)
 
 
 def _by_name(specs: Iterable[Spec]) -> dict[str, Spec]:
     owners: dict[str, Spec] = {}
     for spec in specs:
-        for name in (spec.op, *spec.aliases):
+        for name in spec.names:
             if owners.setdefault(name, spec) is not spec:
                 raise UsageError(f"{spec.origin}: the name '{name}' is taken at {owners[name].origin}")
     return {spec.op: spec for spec in owners.values()}

@@ -5,24 +5,25 @@ from dataclasses import replace
 from typing import Any
 
 from opcheck.spec.fields import read_expression, read_name, read_value
-from opcheck.spec.model import Attr, Checkpoint, Spec
+from opcheck.spec.model import Attr, Checkpoint, Compatibility, Spec
 from opcheck.spec.shape_functions import SHAPE_FUNCTIONS
 from opcheck.spec.signature import parse_args
 from opcheck.spec.yaml_nodes import Node
 
 
 def with_compatibility(spec: Spec, keys: Mapping[str, Node]) -> Spec:
-    if "extra" in keys:
-        spec = replace(spec, extra=_extra(spec, keys["extra"]))
-    if "legacy_names" in keys:
-        spec = replace(spec, legacy_names=_legacy_names(spec, keys["legacy_names"]))
-    if "versions" in keys:
-        spec = replace(spec, versions=tuple(_checkpoint(spec, node) for node in keys["versions"].items()))
-    if "kernels" in keys:
-        nodes = keys["kernels"].mapping()
-        rules = {name: read_expression(node, spec.attrs_by_name, SHAPE_FUNCTIONS) for name, node in nodes.items()}
-        spec = replace(spec, kernels=rules)
-    return spec
+    extra = _extra(spec, keys["extra"]) if "extra" in keys else ()
+    kernels = keys["kernels"].mapping() if "kernels" in keys else {}
+    versions = keys["versions"].items() if "versions" in keys else []
+    compatibility = Compatibility(
+        aliases=tuple(node.parsed(read_name) for node in keys["aliases"].items()) if "aliases" in keys else (),
+        registry_name=keys["registry_name"].parsed(read_name) if "registry_name" in keys else None,
+        legacy_names=_legacy_names(spec, extra, keys["legacy_names"]) if "legacy_names" in keys else {},
+        extra=extra,
+        versions=tuple(_checkpoint((*spec.attrs, *extra), node) for node in versions),
+        kernels={name: read_expression(node, spec.attrs_by_name, SHAPE_FUNCTIONS) for name, node in kernels.items()},
+    )
+    return replace(spec, compatibility=compatibility)
 
 
 def _extra(spec: Spec, node: Node) -> tuple[Attr, ...]:
@@ -34,8 +35,8 @@ def _extra(spec: Spec, node: Node) -> tuple[Attr, ...]:
     return tuple(attrs)
 
 
-def _legacy_names(spec: Spec, node: Node) -> dict[str, str]:
-    nodes = node.mapping("name", [*spec.arguments, *spec.outputs_by_name, *spec.extra_defaults])
+def _legacy_names(spec: Spec, extra: tuple[Attr, ...], node: Node) -> dict[str, str]:
+    nodes = node.mapping("name", [*spec.arguments, *spec.outputs_by_name, *(attr.name for attr in extra)])
     names = {name: old.text() for name, old in nodes.items()}
     for group in (spec.inputs_by_name, spec.outputs_by_name, spec.attrs_by_name):
         olds = [names.get(name, name) for name in group]
@@ -44,9 +45,9 @@ def _legacy_names(spec: Spec, node: Node) -> dict[str, str]:
     return names
 
 
-def _checkpoint(spec: Spec, node: Node) -> Checkpoint:
+def _checkpoint(declared: tuple[Attr, ...], node: Node) -> Checkpoint:
     keys = node.mapping("key", ("note", "add", "modify", "delete"))
-    attrs = {attr.name: attr for attr in (*spec.attrs, *spec.extra)}
+    attrs = {attr.name: attr for attr in declared}
 
     def values(key: str) -> dict[str, Any]:
         nodes = keys[key].mapping("attribute", attrs) if key in keys else {}

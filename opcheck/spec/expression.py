@@ -1,6 +1,7 @@
 """The small expression language of specs: Python's syntax, parsed and interpreted, never given to eval."""
 
 import ast
+import itertools
 import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from opcheck.source_files import load_module
+from opcheck.core.source_files import load_module
 
 
 class Scope(dict[str, Any]):
@@ -21,7 +22,7 @@ class Scope(dict[str, Any]):
         self.functions = functions
 
     def choose(self, site: str, count: int) -> int:
-        """Which alternative `one_of` takes. Only a scope that draws cases can say."""
+        """Which alternative `one_of` takes. Only a scope that draws cases implements this."""
         raise NotImplementedError
 
 
@@ -30,10 +31,13 @@ LITERALS = {"true": True, "false": False, "none": None, "inf": float("inf"), "pi
 
 
 class Helper(NamedTuple):
-    """A Python function that a spec lends to its expressions."""
+    """A Python function that a spec's expressions may call, or that stands in place of one."""
 
     path: str
     name: str
+
+    def load(self) -> Any:
+        return getattr(load_module(Path(self.path)), self.name)
 
 
 @dataclass(frozen=True)
@@ -44,8 +48,7 @@ class Expression:
 
     def __call__(self, scope: Scope) -> Any:
         if self.helpers:
-            lent = {one.name: getattr(load_module(Path(one.path)), one.name) for one in self.helpers}
-            scope.functions = {**scope.functions, **lent}
+            scope.functions = {**scope.functions, **{one.name: one.load() for one in self.helpers}}
         return _compiled(self.source)(scope)
 
     def __str__(self) -> str:
@@ -79,6 +82,21 @@ class Expression:
             raise ValueError(f"cannot read `{self.source}`: {getattr(error, 'msg', error)}") from None
 
 
+@dataclass(frozen=True, kw_only=True)
+class FunctionRule(Expression):
+    """`module.function` in place of a value expression. The function gets what its parameters name."""
+
+    function: Helper
+    parameters: tuple[str, ...]
+
+    def __call__(self, scope: Scope) -> Any:
+        return self.function.load()(**{name: scope[name] for name in self.parameters})
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(self.parameters)
+
+
 @cache
 def _parsed(source: str) -> ast.expr:
     return ast.parse(source, mode="eval").body
@@ -98,14 +116,42 @@ def _compiled(source: str) -> Evaluate:
     return _compile(_parsed(source))
 
 
+MOST_BITS, LONGEST_LIST = 4096, 1_000_000
+_STEPS = "loop steps"  # a key of the scope that no expression can name
+
+
+class TooLargeError(ValueError):
+    """An expression asks for a number or a list that would take too long to make."""
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    if not isinstance(base, np.ndarray | np.generic | float) and type(exponent) is int:
+        size = (abs(base) - 1).bit_length() if type(base) is int and base else 1
+        if size * abs(exponent) > MOST_BITS:
+            raise TooLargeError(f"a power is past the limit of {MOST_BITS} bits")
+    return base**exponent
+
+
+def _product(one: Any, other: Any) -> Any:
+    for members, count in ((one, other), (other, one)):
+        if type(members) in (tuple, str) and isinstance(count, int | np.integer):
+            checked_length(len(members) * count)
+    return one * other
+
+
+def checked_length(length: Any) -> None:
+    if length > LONGEST_LIST:
+        raise TooLargeError(f"a list is past the limit of {LONGEST_LIST:,} entries")
+
+
 _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
+    ast.Mult: _product,
     ast.Div: operator.truediv,
     ast.FloorDiv: operator.floordiv,
     ast.Mod: operator.mod,
-    ast.Pow: operator.pow,
+    ast.Pow: _power,
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
     ast.Not: lambda value: np.logical_not(value) if isinstance(value, np.ndarray) else not value,
@@ -240,14 +286,18 @@ def _comprehension(item: Evaluate, target: ast.expr, source: Evaluate, filters: 
 
     def items(scope: Scope) -> Iterator[Any]:
         members = source(scope)
+        # Nested loops share one count, or each could be within the limit and all together never end.
+        is_outermost = _STEPS not in scope
+        steps = scope.setdefault(_STEPS, itertools.count(1))
         outer = {name: scope[name] for name in names if name in scope}
         try:
             for member in members:
+                checked_length(next(steps))
                 scope.update(zip(names, member if isinstance(target, ast.Tuple) else [member], strict=True))
                 if not filters or all(keep(scope) for keep in filters):
                     yield item(scope)
         finally:
-            for name in names:
+            for name in (*names, *[_STEPS] * is_outermost):
                 scope.pop(name, None)
             scope.update(outer)
 

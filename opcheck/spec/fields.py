@@ -1,12 +1,14 @@
 """The kinds of value that a spec's keys have."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 
-from opcheck import dtypes
-from opcheck.errors import unknown
-from opcheck.spec.expression import LITERALS, Expression
-from opcheck.spec.model import Attr
+from opcheck.core import dtypes
+from opcheck.core.errors import unknown
+from opcheck.spec.expression import LITERALS, Expression, FunctionRule, Helper
+from opcheck.spec.function_names import parameters, takes_any_keyword
+from opcheck.spec.model import Attr, Function
 from opcheck.spec.signature import parse_value
 from opcheck.spec.yaml_nodes import Node
 
@@ -47,7 +49,37 @@ def read_expression(node: Node, names: Collection[str] | None, functions: Collec
     return expression
 
 
+def read_function_rule(
+    node: Node, function: Function, names: Collection[str], arguments: Collection[str] = ()
+) -> FunctionRule:
+    """The function is passed those of the `names` that are its parameters. Any other parameter needs a default.
+
+    A `**` parameter gets the rest of the op's `arguments`.
+    """
+    if (has_default := parameters(function)) is None:
+        raise node.error(f"{function.label} must be defined by `def`, so that its parameters can be read")
+    for name in has_default:
+        if name not in names and not has_default[name]:
+            raise node.error(f"{function.label} has an {unknown('parameter', name, names)}")
+    given = tuple(name for name in has_default if name in names)
+    if takes_any_keyword(function):
+        given += tuple(name for name in arguments if name not in given)
+    return FunctionRule(function.label, node.origin, function=Helper(function.path, function.name), parameters=given)
+
+
 def read_value(attr: Attr, node: Node) -> object:
     if node.is_sequence and attr.kind in ("ints", "floats"):
         return sum((item.parsed(partial(parse_value, kind=attr.kind)) for item in node.items()), ())
     return node.parsed(partial(parse_value, kind=attr.kind))
+
+
+def read_choices_by_dtype(attr: Attr, node: Node, checked: Collection[str]) -> Attr:
+    """`{float: [1, 0.5], int: [1, 2]}`. A later entry wins for a dtype that two of them name."""
+    by_dtype: dict[str, tuple[object, ...]] = {}
+    for names, listed in node.mapping().items():
+        values = tuple(read_value(attr, item) for item in listed.items())
+        by_dtype |= dict.fromkeys(read_dtypes(listed.with_text(names)), values)
+    if lacking := [name for name in checked if not by_dtype.get(name)]:
+        raise node.error(f"no value of {attr.name} is listed for {', '.join(lacking)}")
+    choices = tuple(dict.fromkeys(value for values in by_dtype.values() for value in values))
+    return replace(attr, choices=choices, choices_by_dtype=tuple(by_dtype.items()))

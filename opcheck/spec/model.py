@@ -1,15 +1,17 @@
 """A spec as plain frozen data. docs/specs.md describes each key."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any, Literal, TypeVar
 
-from opcheck.dtypes import INTEGERS
+from opcheck.core.dtypes import INTEGERS
 from opcheck.spec.expression import Expression
+from opcheck.spec.released import with_released_fields
 
 AttrKind = Literal["bool", "int", "float", "scalar", "str", "ints", "floats"]
 MODELS = ("copy", "exact", "arithmetic", "function", "formula", "sum", "fft")
+VALUES = ("codes", "scales", "small-scales", "zero-points")  # the recipes that an input may ask for
 MEASURED = "measured"  # the model of a reference that has no spec
 
 
@@ -24,6 +26,13 @@ class Input:
     sentinel: Expression | None = None  # a value that is valid though it lies outside the range
     sorted: bool = False  # ascending along the last axis
     distinct: Expression | None = None  # the calls in which no value stands twice
+    hermitian: bool = False  # it stands for Hermitian matrices, and is differentiated only along such
+    dtype_of: str | None = None  # the earlier input, or the attribute, whose dtype it has
+    values: str | None = None  # one of `VALUES`, in place of ordinary ones
+    is_parameter: bool = False  # of a module; without it, the module has its initial value
+    is_held: bool = False  # only its source knows which values are valid
+    offsets: bool = False  # sorted, from one end of the range to the other
+    drawn_by: Expression | None = None  # gives the values that are drawn a structure
 
     @cached_property
     def is_index(self) -> bool:
@@ -40,6 +49,10 @@ class Attr:
     draw: Expression | None = None
     type_name: str = ""  # as the signature has it
     default_means: Expression | None = None  # where the default only stands for a number that depends on the shapes
+    choices_by_dtype: tuple[tuple[str, tuple[Any, ...]], ...] = ()  # where a dtype has only some of the `choices`
+
+    def choices_for(self, dtype: str) -> tuple[Any, ...]:
+        return dict(self.choices_by_dtype).get(dtype, self.choices)
 
     @property
     def is_axis(self) -> bool:
@@ -57,6 +70,8 @@ class Accuracy:
     intermediates: tuple[Expression, ...] = ()
     underflows: bool = False
     componentwise: bool = False
+    alternatives: Expression | None = None  # of an exact result: a list of other values that are as right
+    stored: Expression | None = None  # the sizes of what a right 16-bit kernel rounds on the way
 
     @cached_property
     def is_exact(self) -> bool:
@@ -72,6 +87,8 @@ class Output:
     dtype: Expression | None = None
     accuracy: Accuracy = Accuracy()
     unjudged: Expression | None = None
+    up_to: str = ""  # `sign` or `phase`, if each of its vectors is unique only up to that
+    vector_axis: int = -1
 
 
 @dataclass(frozen=True)
@@ -102,63 +119,171 @@ class Checkpoint:
 
 
 @dataclass(frozen=True)
-class Example:
-    """The reference file from which a spec was made up, and what running it showed."""
+class Prototype:
+    """An op's arguments and results, and the memory that they may share."""
 
-    path: str
-    name: str  # of its function or module
-    is_module: bool
-    framework: str
-    arguments: tuple[str, ...]  # in order: inputs, and constants, which are the spec's extra attributes
-    parameters: Mapping[str, str]  # by input, the module's name for it
-    dtype: str
-    evaluates: bool = False  # the module is in eval mode
-    shapes: tuple[Mapping[str, tuple[int, ...]], ...] = ()  # of every input, for each call
-    inner_precision: str | None = None  # the narrow float that it casts down to
+    text: str = ""  # as the spec has it
+    inputs: tuple[Input, ...] = ()
+    attrs: tuple[Attr, ...] = ()
+    outputs: tuple[Output, ...] = ()
+    inplace: str | None = None  # the first input that the in-place form overwrites
+    view: str | None = None  # the input whose memory the output may share
+    inplace_pairs: tuple[tuple[str, str], ...] = ()  # each such input, with the output that it then holds
+
+    @cached_property
+    def overwritten(self) -> dict[str, str]:
+        """The inputs that the in-place form overwrites, each with its output."""
+        if self.inplace is None:
+            return {}
+        return dict(self.inplace_pairs) or {self.inplace: self.outputs[0].name}
+
+    def overwritten_keys(self, keys: Iterable[str]) -> dict[str, str]:
+        """The same for the tensors of one call, by key."""
+        parts = (key.partition(".") for key in keys)
+        return {name + dot + n: self.overwritten[name] + dot + n for name, dot, n in parts if name in self.overwritten}
 
 
 @dataclass(frozen=True)
-class Spec:
-    op: str
-    family: str
-    origin: str
-    signature: str
-    inputs: tuple[Input, ...]
-    attrs: tuple[Attr, ...]
-    outputs: tuple[Output, ...]
-    dtypes: tuple[str, ...]
-    reference: Function | None  # without one, only shape inference can be checked
-    framework_dtypes: tuple[str, ...] = ()  # checked only where a backend declares its own rule for them
-    on_request: tuple[str, ...] = ()  # of `dtypes`, those that a kernel file gets only if they are named
-    conventions: Mapping[str, Function] = field(default_factory=dict)  # other references that a backend may declare
-    doc: str = ""
-    aliases: tuple[str, ...] = ()
-    registry_name: str | None = None
+class DtypeRules:
+    checked: tuple[str, ...] = ()
+    on_request: tuple[str, ...] = ()  # of those, the ones that a kernel file gets only if they are named
+    framework_only: tuple[str, ...] = ()  # checked only where a backend declares its own rule for them
+
+
+@dataclass(frozen=True)
+class ShapeRules:
+    """Which calls are valid, and how the output's elements and rows follow the inputs'."""
+
     elementwise: bool = False
     broadcast: Broadcast | None = None
     let: Mapping[str, Expression] = field(default_factory=dict)
     requires: tuple[Expression, ...] = ()
     unspecified: tuple[Expression, ...] = ()
     may_refuse: Expression | None = None
+    lod: str | None = None  # the input whose sequence offsets the output has
+    memberwise: bool = False  # the op is one call for each place in its lists
+    assumes: tuple[Expression, ...] = ()  # of the inputs' values
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """What a random op draws its first output from."""
+
+    cdfs: tuple[Expression, ...]  # the first is of the outcome itself, and any others of functions of it
+    support: str = ""  # in words, what an outcome must be
+
+
+@dataclass(frozen=True)
+class Definition:
+    """The Python functions that say what an op computes."""
+
+    reference: Function | None = None  # without one, only shape inference can be checked
+    conventions: Mapping[str, Function] = field(default_factory=dict)  # other references that a backend may declare
     verify: Function | None = None
-    precise: Function | None = None  # of one element, in mpmath: the last word where the reference is in doubt
-    inplace: str | None = None  # the input that the in-place form overwrites
-    view: str | None = None  # the input whose memory the output may share
-    lod: str | None = None
+    residuals: Expression | None = None  # measures the equations that the outputs must satisfy
+    surrogate: Function | None = None  # is differentiated in place of the reference
+    precise: Function | None = None  # of one element, in mpmath; it overrules the reference
+    distribution: Distribution | None = None
+
+
+@dataclass(frozen=True)
+class GradientRules:
     backward: str | None = None
     kinks: tuple[Expression, ...] = ()
     singular: Mapping[str, Expression] = field(default_factory=dict)  # by input
-    gradient_floor: Expression | None = None
+    floor: Expression | None = None
     cancelling_terms: Mapping[str, Expression] = field(default_factory=dict)  # by input, for a unit upstream gradient
+    stored: Mapping[str, Expression] = field(default_factory=dict)  # by input, as `Accuracy.stored`
+
+
+@dataclass(frozen=True)
+class Compatibility:
+    """An op's other names, its earlier versions and its other kernels."""
+
+    aliases: tuple[str, ...] = ()
+    registry_name: str | None = None
     legacy_names: Mapping[str, str] = field(default_factory=dict)  # of inputs, outputs and attributes
     extra: tuple[Attr, ...] = ()  # attributes that must not change the result at their defaults
     versions: tuple[Checkpoint, ...] = ()  # oldest first
     kernels: Mapping[str, Expression] = field(default_factory=dict)  # other kernels' names, and when each is chosen
-    example: Example | None = None
+
+
+@dataclass(frozen=True)
+class Calls:
+    """What an op is called in each dialect. `spec.calls.patterns_of` parses the texts."""
+
+    prototype: Prototype = Prototype()  # whose names the patterns use; the bundled op's, if a spec inherits them
+    texts: Mapping[str, tuple[tuple[str, str], ...]] = field(default_factory=dict)  # each with its "file:line"
+    aten_backward: tuple[str, ...] = ()  # the backward overloads that its gradient reaches
+    functions: Mapping[str, Function] = field(default_factory=dict)  # a user's own, that patterns name after `via`
+    is_bundled: bool = True
+
+
+@with_released_fields
+@dataclass(frozen=True)
+class Spec:
+    op: str
+    family: str
+    origin: str
+    prototype: Prototype = Prototype()
+    dtype_rules: DtypeRules = DtypeRules()
+    shape_rules: ShapeRules = ShapeRules()
+    definition: Definition = Definition()
+    gradient: GradientRules = GradientRules()
+    compatibility: Compatibility = Compatibility()
+    doc: str = ""
+    templates: Mapping[str, str] = field(default_factory=dict)  # "file:line" of each that it is `like`, nearest first
+    calls: Calls = field(default_factory=Calls)
+
+    @cached_property
+    def inputs(self) -> tuple[Input, ...]:
+        return self.prototype.inputs
+
+    @cached_property
+    def attrs(self) -> tuple[Attr, ...]:
+        return self.prototype.attrs
+
+    @cached_property
+    def outputs(self) -> tuple[Output, ...]:
+        return self.prototype.outputs
+
+    @cached_property
+    def dtypes(self) -> tuple[str, ...]:
+        return self.dtype_rules.checked
+
+    @cached_property
+    def elementwise(self) -> bool:
+        return self.shape_rules.elementwise
+
+    @cached_property
+    def is_random(self) -> bool:
+        return self.definition.distribution is not None
+
+    @cached_property
+    def judges_drawn_values(self) -> bool:
+        """Whether a random op computes something from its draws, as dropout does, and does not just return them."""
+        return not all(output.unjudged and output.unjudged.source == "true" for output in self.outputs)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The op's name and its aliases."""
+        return self.op, *self.compatibility.aliases
 
     @cached_property
     def data_inputs(self) -> tuple[str, ...]:
         return tuple(tensor.name for tensor in self.inputs if not tensor.dtypes)
+
+    @cached_property
+    def dtype_attr(self) -> str | None:
+        """For an op without data inputs, the attribute that holds the dtype under test."""
+        named = (attr.name for attr in self.attrs if attr.type_name == "DataType")
+        return None if self.data_inputs else next(named, None)
+
+    @cached_property
+    def has_unknown_lengths(self) -> bool:
+        """Whether the inputs' values decide some length of an output."""
+        rules = [*(output.shape for output in self.outputs), *self.shape_rules.let.values()]
+        return any(rule and "unknown" in rule.functions for rule in rules)
 
     @cached_property
     def inputs_by_name(self) -> dict[str, Input]:
@@ -187,7 +312,7 @@ class Spec:
 
     @cached_property
     def extra_defaults(self) -> dict[str, Any]:
-        return {attr.name: attr.default for attr in self.extra}
+        return {attr.name: attr.default for attr in self.compatibility.extra}
 
     @cached_property
     def has_lists(self) -> bool:
@@ -206,6 +331,16 @@ class Spec:
         """Every input and attribute by name, from the tensors by key and the attributes that are given."""
         return {**self._unset, **attrs, **(grouped(tensors, self.inputs) if self.has_lists else tensors)}
 
+    def at_member(self, values: Mapping[str, Any], place: int) -> dict[str, Any]:
+        """For a `memberwise` op: arguments or outputs by name, with each list's member in place of the list.
+
+        A list of one number has it for every member.
+        """
+        lists = [tensor.name for tensors in (self.inputs, self.outputs) for tensor in tensors if tensor.is_list]
+        lists += [attr.name for attr in self.attrs if attr.kind == "floats"]
+        given = {name: values[name] for name in lists if name in values}
+        return {**values, **{name: one[place % len(one)] if one else None for name, one in given.items()}}
+
     @property
     def has_shape_rule(self) -> bool:
         return all(output.shape for output in self.outputs)
@@ -216,12 +351,19 @@ class Spec:
 
     @cached_property
     def axis_attr(self) -> str | None:
-        return self.broadcast.axis if self.broadcast else None
+        return self.shape_rules.broadcast.axis if self.shape_rules.broadcast else None
+
+    def has_calls(self, dialect: str) -> bool:
+        """Whether `calls` decides what the op is in the dialect. If not, a backend may look the op's name up."""
+        return dialect in self.calls.texts or not self.calls.is_bundled or self.calls.prototype == self.prototype
+
+    def with_reference(self, reference: Function) -> "Spec":
+        return replace(self, definition=replace(self.definition, reference=reference))
 
     def current_name(self, word: str, among: Iterable[str]) -> str:
         """The name that a legacy one stands for; any other word is left as it is."""
-        names = list(among)
-        return word if word in names else next((n for n in names if self.legacy_names.get(n) == word), word)
+        names, legacy = list(among), self.compatibility.legacy_names
+        return word if word in names else next((n for n in names if legacy.get(n) == word), word)
 
     def input(self, key: str) -> Input:
         return self.inputs_by_name.get(key) or self.inputs_by_name[base_name(key)]

@@ -1,4 +1,4 @@
-"""A spec whose Python files stand in other places."""
+"""The Python files that a spec names: lists them, or moves them to other paths."""
 
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass, replace
@@ -8,8 +8,14 @@ from opcheck.spec.expression import Helper
 from opcheck.spec.model import Function, Spec
 
 
+def python_files(spec: Spec) -> list[str]:
+    paths: dict[str, str] = {}
+    relocated(spec, lambda path: paths.setdefault(path, path))
+    return list(paths)
+
+
 def relocated(spec: Spec, moved: Callable[[str], str]) -> Spec:
-    """Any expression may call a function of the spec's own, so every part of it is gone through."""
+    """Visits every part of the spec, since any value expression may name a Python function."""
 
     def visited(part: Any) -> Any:
         if isinstance(part, Helper):

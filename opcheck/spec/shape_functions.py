@@ -5,6 +5,11 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
+from opcheck.core import dtypes
+from opcheck.core.arrays import float_format, integer_range
+from opcheck.core.errors import unknown
+from opcheck.spec.expression import LONGEST_LIST, checked_length
+
 Shape = tuple[int, ...]
 Declared = tuple[int | str, ...]  # a shape whose lengths may also be UNKNOWN, or symbols
 UNKNOWN = -1
@@ -12,6 +17,30 @@ UNKNOWN = -1
 
 class ShapeError(Exception):
     """Shapes or axes that do not fit: the call is invalid, and the spec is not at fault."""
+
+
+class UnknownLength(int):
+    """A length that the inputs' values decide. As a number it is the most that it can be, or 0 if it has no bound."""
+
+    is_bounded = True
+
+
+def unknown_length(most: int | None = None) -> UnknownLength:
+    length = UnknownLength(most or 0)
+    length.is_bounded = most is not None
+    return length
+
+
+def is_known(shape: Shape) -> bool:
+    return UnknownLength not in map(type, shape)
+
+
+def allows(rule: Shape, shape: Shape) -> bool:
+    """Whether a shape is one that a rule's result stands for."""
+    if is_known(rule) or len(rule) != len(shape):
+        return rule == shape
+    pairs = zip(rule, shape, strict=True)
+    return all(n <= due or not due.is_bounded if isinstance(due, UnknownLength) else n == due for due, n in pairs)
 
 
 def shape_text(shape: Declared) -> str:
@@ -115,12 +144,30 @@ def swap(shape: Shape, first: int, second: int) -> Shape:
     return replace(replace(shape, first, other), second, one)
 
 
+def _ends(dtype: str) -> tuple[Any, Any]:
+    """The least and the greatest finite value."""
+    if dtype not in dtypes.ALL:
+        raise ShapeError(unknown("dtype", dtype, dtypes.ALL))
+    if dtype not in dtypes.INEXACT:
+        return integer_range(dtype)
+    largest = float(float_format(dtype).largest)
+    return -largest, largest
+
+
+def _range(*bounds: int) -> tuple[int, ...]:
+    checked_length(len(range(*bounds)[: LONGEST_LIST + 1]))
+    return tuple(range(*bounds))
+
+
 SHAPE_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "abs": abs,
     "all": all,
     "any": any,
     "broadcast": broadcast,
+    "ceil": math.ceil,
     "distinct": distinct,
+    "highest": lambda dtype: _ends(dtype)[1],
+    "lowest": lambda dtype: _ends(dtype)[0],
     "in_rank": in_rank,
     "insert": insert,
     "len": len,
@@ -129,7 +176,7 @@ SHAPE_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "min": min,
     "numel": math.prod,
     "positions": positions,
-    "range": lambda *bounds: tuple(range(*bounds)),
+    "range": _range,
     "rank": len,
     "reduce": reduce,
     "remove": remove,
@@ -137,11 +184,12 @@ SHAPE_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "sorted": lambda members: tuple(sorted(members)),
     "sum": sum,
     "swap": swap,
+    "unknown": unknown_length,
     "zip": zipped,
 }
 
 # Implemented by the scope that draws cases, and named here so that a spec can be checked without it.
 DRAW_FUNCTIONS = (
-    *("axis_of", "between", "broadcastable", "distinct_axes", "element"),
-    *("factors", "length", "one_of", "summands"),
+    *("axis_of", "between", "broadcastable", "dims", "distinct_axes", "element"),
+    *("factors", "length", "one_of", "short", "summands", "takes"),
 )

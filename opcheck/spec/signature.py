@@ -10,37 +10,20 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
-from opcheck.errors import unknown
+from opcheck.core.errors import unknown
 from opcheck.spec.model import Attr, AttrKind, Input
 
 TENSOR_TYPES = ("Tensor", "Tensor[]")
-ATTR_KINDS: dict[str, AttrKind] = {
-    "bool": "bool",
-    "int": "int",
-    "long": "int",
-    "int32_t": "int",
-    "int64_t": "int",
-    "size_t": "int",
-    "float": "float",
-    "double": "scalar",
-    "Scalar": "scalar",
-    "Scalar(int)": "int",
-    "Scalar(int64_t)": "int",
-    "Scalar(float)": "float",
-    "Scalar(double)": "scalar",
-    "str": "str",
-    "str[]": "str",  # the members, with commas between
-    "DataType": "str",
-    "DataLayout": "str",
-    "Place": "str",
-    "bool[]": "ints",
-    "int[]": "ints",
-    "int64_t[]": "ints",
-    "IntArray": "ints",
-    "float[]": "floats",
-    "double[]": "floats",
-    "Scalar[]": "floats",
+_TYPES_BY_KIND: dict[AttrKind, tuple[str, ...]] = {
+    "bool": ("bool",),
+    "int": ("int", "long", "int32_t", "int64_t", "size_t", "Scalar(int)", "Scalar(int64_t)"),
+    "float": ("float", "Scalar(float)"),
+    "scalar": ("double", "Scalar", "Scalar(double)"),
+    "str": ("str", "str[]", "DataType", "DataLayout", "Place"),  # a str[] is its members, with commas between
+    "ints": ("bool[]", "int[]", "int64_t[]", "IntArray"),
+    "floats": ("float[]", "double[]", "Scalar[]"),
 }
+ATTR_KINDS = {name: kind for kind, names in _TYPES_BY_KIND.items() for name in names}
 _ARGUMENT = re.compile(r"(?P<type>\w+(?:\(\w+\))?(?:\[\])?)\s+(?P<name>[A-Za-z_]\w*)(?:\s*=\s*(?P<default>.+))?")
 _OUTPUT = re.compile(r"(?P<type>Tensor(?:\[\])?)\s*(?:\(\s*(?P<name>[A-Za-z_]\w*)(?:@\w+)?\s*\))?\s*(?:\{.*\})?")
 _PUNCTUATION = re.compile(r'"(?:[^"\\]|\\.)*"|[,()\[\]{}]')

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from opcheck import dtypes
-from opcheck.arrays import Array, cast
+from opcheck.core import dtypes
+from opcheck.core.arrays import Array, cast
 
 
 def _along(reduction: Callable[..., Any], **options: Any) -> Callable[..., Any]:
@@ -28,7 +28,7 @@ def is_integer(values: Any) -> bool:
 
 
 def ties(values: Array) -> Array:
-    """Which elements have a value that stands more than once."""
+    """Which elements have a value that occurs more than once."""
     _, group, counts = np.unique(values, return_inverse=True, return_counts=True)
     return np.asarray(counts[group] > 1).reshape(values.shape)
 
@@ -69,11 +69,11 @@ VALUE_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "ties": ties,
 }
 
-REDUCTIONS = frozenset(("all", "amax", "amin", "any", "mean", "sum", "ties"))  # those that look past one element
+REDUCTIONS = frozenset(("all", "amax", "amin", "any", "mean", "sum", "ties"))  # they are not elementwise
 
 # The oracle supplies these for the dtype under test.
 FORMAT_FUNCTIONS = ("representable",)
-FORMAT_NAMES = ("bits", "eps", "largest", "narrowing", "order", "precision", "scalars", "smallest_normal")
+FORMAT_NAMES = ("bits", "data_eps", "eps", "largest", "narrowing", "order", "precision", "scalars", "smallest_normal")
 
 DTYPE_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "complex": dtypes.complex_of,

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import yaml
 
-from opcheck.errors import UsageError, unknown
+from opcheck.core.errors import UsageError, unknown
 
 T = TypeVar("T")
 
@@ -44,6 +44,9 @@ class Node:
     def is_sequence(self) -> bool:
         return isinstance(self.raw, yaml.SequenceNode)
 
+    def child(self, raw: yaml.Node) -> "Node":
+        return Node(self.path, raw)
+
     def error(self, cause: str) -> UsageError:
         return UsageError(f"{self.origin}: {cause}")
 
@@ -51,6 +54,10 @@ class Node:
         if not isinstance(self.raw, yaml.ScalarNode):
             raise self.error(f"expected one value, not a {'mapping' if self.is_mapping else 'list'}")
         return str(self.raw.value).strip()
+
+    def with_text(self, text: str) -> "Node":
+        """A part of this value, which errors place on the same line."""
+        return self.child(yaml.ScalarNode("?", text, self.raw.start_mark))
 
     def parsed(self, parse: Callable[[str], T]) -> T:
         """The text through a parser whose ValueError names the cause."""
@@ -66,7 +73,7 @@ class Node:
 
     def items(self) -> list["Node"]:
         """A list's members; a lone value counts as a list of one."""
-        return [Node(self.path, item) for item in self.raw.value] if self.is_sequence else [self]
+        return [self.child(item) for item in self.raw.value] if self.is_sequence else [self]
 
     def pairs(self) -> list[tuple["Node", "Node"]]:
         """Keys and values, repeated keys included. What `<<` merges in comes first, unless it is overridden."""
@@ -75,9 +82,12 @@ class Node:
         own, sources = [], []
         for raw_key, raw_value in self.raw.value:
             if raw_key.value == "<<" and _is_plain(raw_key, "<<"):
-                sources += Node(self.path, raw_value).items()
+                sources += self.child(raw_value).items()
+            elif _is_plain(raw_key, raw_key.value) and raw_key.value.count(")") > raw_key.value.count("("):
+                cause = f"a comma has cut `{raw_key.value}` off an expression; inside {{ }}, put quotes around it"
+                raise self.child(raw_key).error(cause)
             else:
-                own.append((Node(self.path, raw_key), Node(self.path, raw_value)))
+                own.append((self.child(raw_key), self.child(raw_value)))
         merged: list[tuple[Node, Node]] = []
         for source in sources:
             if not source.is_mapping:
@@ -142,6 +152,14 @@ def _measure(raw: yaml.Node, measured: dict[int, tuple[int, int] | None]) -> tup
     return values, levels
 
 
+def _may_be_an_expression(data: bytes, error: yaml.MarkedYAMLError) -> bool:
+    """Whether the parser stopped in the middle of a line, as it does at `[x[0]]`, `[1] + x` and `x[1: 2]`."""
+    mark = error.problem_mark
+    line = next(iter(data.splitlines()[mark.line :]), b"") if mark else b""
+    is_in_this_line = mark is not None and bool(line[: mark.column].strip(b" -")) and any(c in line for c in b"[\"'")
+    return is_in_this_line and ("did not find expected" in str(error.problem) or "mapping values" in str(error.problem))
+
+
 def read_documents(path: Path) -> list[Node]:
     try:
         with path.open("rb") as file:
@@ -150,7 +168,7 @@ def read_documents(path: Path) -> list[Node]:
             raise UsageError(f"{path}: larger than {MOST_BYTES // 2**20} MiB, the limit for a YAML file; split it")
         # Given bytes, PyYAML recognises UTF-8 and UTF-16 by their byte-order marks.
         documents = [raw for raw in yaml.compose_all(data, _Loader) if raw.value]
-        if b"&" in data:  # no anchor, no alias
+        if b"&" in data:  # without an anchor there can be no alias
             for raw in documents:
                 _measure(raw, {})
         return [Node(path, raw) for raw in documents]
@@ -165,6 +183,8 @@ def read_documents(path: Path) -> list[Node]:
             cause += "; put quotes around a pattern that holds *"
         elif "character that cannot start" in str(error.problem) or "tab" in str(error.problem):
             cause += "; indent with spaces, and quote values that start with a symbol"
+        elif error.problem_mark and _may_be_an_expression(data, error):
+            cause += "; put quotes around an expression that holds a bracket, a colon or quoted text"
         elif error.context_mark and error.context_mark.line + 1 != line:
             cause += f" ({error.context} from line {error.context_mark.line + 1})"
         raise UsageError(cause) from None

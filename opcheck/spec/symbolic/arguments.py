@@ -4,12 +4,12 @@ import ast
 from collections.abc import Sequence
 from typing import Any
 
-from opcheck.errors import UsageError, unknown
-from opcheck.shapes.inference import read_length
-from opcheck.shapes.lengths import Facts
+from opcheck.core.errors import UsageError, unknown
 from opcheck.spec.model import Spec, base_name
 from opcheck.spec.shape_functions import UNKNOWN, Declared
 from opcheck.spec.signature import parse_value
+from opcheck.spec.symbolic.inference import read_length
+from opcheck.spec.symbolic.lengths import Facts
 
 
 def read_arguments(spec: Spec, words: Sequence[str]) -> tuple[dict[str, Declared], dict[str, Any]]:
@@ -19,7 +19,8 @@ def read_arguments(spec: Spec, words: Sequence[str]) -> tuple[dict[str, Declared
     for word in words:
         given, equals, value = (part.strip() for part in word.partition("="))
         if not equals:
-            raise UsageError(f"write '{word}' as NAME=VALUE, without spaces: {spec.data_inputs[0]}=N,3")
+            example = f"{spec.inputs[0].name}=N,3" if spec.inputs else f"{spec.attrs[0].name}=3"
+            raise UsageError(f"write '{word}' as NAME=VALUE, without spaces: {example}")
         name = spec.current_name(given, spec.arguments)
         if name in shapes or name in attrs:
             raise UsageError(f"'{name}' is given twice")
@@ -31,7 +32,7 @@ def read_arguments(spec: Spec, words: Sequence[str]) -> tuple[dict[str, Declared
                 is_list = attr.kind in ("ints", "floats")
                 attrs[name] = parse_value(f"[{value.strip('[]{}()')}]" if is_list else value, attr.kind)
             elif name not in spec.extra_defaults:
-                raise UsageError(f"{unknown('argument', name, spec.arguments)} ({spec.op} is {spec.signature})")
+                raise UsageError(f"{unknown('argument', name, spec.arguments)} ({spec.op} is {spec.prototype.text})")
         except ValueError as error:
             raise UsageError(f"{word}: {error}") from None
     for tensor in spec.inputs:

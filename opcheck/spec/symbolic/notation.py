@@ -1,11 +1,9 @@
 """Symbolic lengths and constraints as text, in the syntax of a spec's expressions."""
 
-from typing import Any
-
 import sympy
 from sympy.printing.str import StrPrinter
 
-from opcheck.shapes.lengths import Expr
+from opcheck.spec.symbolic.lengths import Expr
 
 
 class _Printer(StrPrinter):  # type: ignore[misc]
@@ -27,14 +25,11 @@ class _Printer(StrPrinter):  # type: ignore[misc]
     def _print_Dummy(self, item: Expr) -> str:
         return str(item.name)
 
-    def _listed(self, items: Any) -> str:
-        return ", ".join(self._print(item) for item in sorted(items, key=sympy.default_sort_key))
-
     def _print_Min(self, item: Expr) -> str:
-        return f"min({self._listed(item.args)})"
+        members = ", ".join(map(self._print, sorted(item.args, key=sympy.default_sort_key)))
+        return f"{item.func.__name__.lower()}({members})"
 
-    def _print_Max(self, item: Expr) -> str:
-        return f"max({self._listed(item.args)})"
+    _print_Max = _print_Min
 
     def _print_Relational(self, item: Expr) -> str:
         is_symmetric = item.rel_op in ("==", "!=") and item.lhs.is_Symbol and item.rhs.is_Symbol

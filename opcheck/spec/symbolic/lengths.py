@@ -146,10 +146,6 @@ def _floor_quotient(top: Expr, bottom: Expr) -> Expr:
     return sympy.floor(sympy.expand(top / bottom))
 
 
-def _remainder(top: Expr, bottom: Expr) -> Expr:
-    return sympy.Mod(top, bottom)
-
-
 class Length:
     def __init__(self, facts: Facts, expression: Expr, origin: str = "") -> None:
         self.facts, self.expression, self.origin = facts, sympy.expand(facts.simplified(expression)), origin
@@ -174,8 +170,8 @@ class Length:
     __rsub__ = partialmethod(_combined, operator.sub, reflected=True)
     __floordiv__ = partialmethod(_combined, _floor_quotient)
     __rfloordiv__ = partialmethod(_combined, _floor_quotient, reflected=True)
-    __mod__ = partialmethod(_combined, _remainder)
-    __rmod__ = partialmethod(_combined, _remainder, reflected=True)
+    __mod__ = partialmethod(_combined, sympy.Mod)
+    __rmod__ = partialmethod(_combined, sympy.Mod, reflected=True)
     __eq__ = partialmethod(_compared, sympy.Eq)
     __ne__ = partialmethod(_compared, sympy.Ne)
     __lt__ = partialmethod(_compared, sympy.Lt)

@@ -7,13 +7,13 @@ from typing import Any
 
 import sympy
 
-from opcheck.errors import UsageError, unknown
-from opcheck.shapes.lengths import Broadcast, Expr, Facts, Length, UndecidedError, expression_of, symbol
-from opcheck.shapes.notation import text
+from opcheck.core.errors import UsageError, unknown
 from opcheck.spec.expression import Expression, Scope
 from opcheck.spec.model import Spec, grouped, keyed
 from opcheck.spec.rules import MISFITS
 from opcheck.spec.shape_functions import SHAPE_FUNCTIONS, UNKNOWN, Declared, ShapeError, broadcast_by
+from opcheck.spec.symbolic.lengths import Broadcast, Expr, Facts, Length, UndecidedError, expression_of, symbol
+from opcheck.spec.symbolic.notation import text
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,9 @@ class _SymbolicCall(Scope):
         self._spec = spec
 
     def __missing__(self, name: str) -> Any:
-        if name not in self._spec.let:
+        if name not in self._spec.shape_rules.let:
             raise _MissingAttributeError(name)
-        return self._spec.let[name](self)  # not kept, since it may differ from one path to the next
+        return self._spec.shape_rules.let[name](self)  # not kept, since it may differ from one path to the next
 
 
 class _Symbols(Scope):
@@ -67,6 +67,7 @@ def length_functions(facts: Facts) -> dict[str, Callable[..., Any]]:
         "min": partial(extreme, sympy.Min),
         "max": partial(extreme, sympy.Max),
         "broadcast": partial(broadcast_by, joined),
+        "unknown": lambda most=None: Length(facts, symbol("unknown", anonymous=True)),
         "Broadcast": lambda *lengths: reduce(joined, lengths),
     }
 
@@ -101,15 +102,15 @@ def infer(spec: Spec, shapes: Mapping[str, Declared], attrs: Mapping[str, Any]) 
     for attr in spec.attrs:
         if attr.kind == "str" and attr.choices and call.get(attr.name) not in (*attr.choices, attr.default, None):
             raise ShapeError(unknown(attr.name, call[attr.name], attr.choices))
-    if rules := [rule for rule in spec.unspecified if facts.truth(_where(rule, call, facts, sympy.false))]:
+    if rules := [rule for rule in spec.shape_rules.unspecified if facts.truth(_where(rule, call, facts, sympy.false))]:
         raise ShapeError(f"{spec.op} leaves open what happens where `{rules[0]}`")
-    for rule in spec.requires:
+    for rule in spec.shape_rules.requires:
         facts.compared = ()
         if not facts.assume(needed := _where(rule, call, facts, sympy.true)):
             cause = _named(facts.compared) if needed is sympy.false else f"no lengths meet {text(needed)}"
             raise ShapeError(f"it requires `{rule}`{cause and f', but {cause}'}")
     outputs = _outputs(spec, call, facts, {one.expression for shape in lengths.values() for one in shape})
-    left_open = [facts.simplified(_where(rule, call, facts, sympy.false)) for rule in spec.unspecified]
+    left_open = [facts.simplified(_where(rule, call, facts, sympy.false)) for rule in spec.shape_rules.unspecified]
     return Inference(
         {key: tuple(_declared(facts, dim) for dim in shape) for key, shape in outputs.items()},
         sorted(map(text, facts.constraints)),
