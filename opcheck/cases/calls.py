@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from opcheck.cases.case import fits_in_place
 from opcheck.cases.drawing import Dice, Drawer, Style
 from opcheck.cases.steering import steered_call
 from opcheck.cases.support import Support
+from opcheck.cases.validation import oversized
 from opcheck.spec.model import Spec
 from opcheck.spec.rules import MISFITS, Call
 from opcheck.spec.shape_functions import Shape
@@ -22,40 +24,54 @@ _MOST_KEPT = 1024
 Drawn = tuple[dict[str, Shape], dict[str, Any], Call]
 
 
+def elements(shapes: dict[str, Shape], call: Call) -> int:
+    return sum(map(math.prod, (*shapes.values(), *call.output_shapes().values())))
+
+
+def _halved(style: Style) -> Style:
+    """An odd length stays odd, and an even one becomes a multiple of 8."""
+    longest = max(style.pinned.values(), default=0)
+    half = longest // 2 | 1 if longest % 2 else max(longest // 16 * 8, min(longest, 8))
+    return replace(style, pinned={ordinal: half if n == longest else n for ordinal, n in style.pinned.items()})
+
+
 class Calls:
     def __init__(self, spec: Spec, support: Support, check: str, dtype: str, dice: Dice, most_elements: int) -> None:
         self._spec, self._support, self._check, self._dtype, self._dice = spec, support, check, dtype, dice
         self._limits = limits = support.limits
         # Limits that rule out small tensors must leave room for the smallest that they allow.
-        self._most_elements = math.inf if limits.shapes else max(most_elements, 8 * limits.fitted(1) ** 2)
+        self._least_room = math.inf if limits.shapes else 8 * limits.fitted(1) ** 2
+        self._most_elements = max(most_elements, self._least_room)
         self._has_ranges = any(tensor.range for tensor in spec.inputs)
         self._drawers: dict[bool, Drawer] = {}
         self._reused: dict[tuple[str, bool], list[Drawn | None]] = {}
-        self._settled: dict[Hashable, Drawn] = {}  # by style, where that leaves nothing to chance
+        self._settled: dict[Hashable, Drawn] = {}  # by style, for the styles that involve no random choice
         self._examined: dict[Hashable, tuple[Call, str | None]] = {}
         self.refusals: Counter[str] = Counter()
+        self.per_style = 1 if spec.elementwise else _CALLS_PER_STYLE  # where calls are reused
 
     def draw(self, style: Style, inplace: bool) -> Drawn | None:
         if self._support.few_shapes:
             return self._reused_call(style, inplace)
         if style.rank is None or len(style.pinned) < style.rank or style.attrs or self._limits.bounds_shapes:
-            return self._new_call(style, inplace)
+            return self.new_call(style, inplace)
         key = style.rank, style.relation, style.operand, style.defaults, inplace, *style.pinned.items()
         if (drawn := self._settled.get(key)) is None:
-            throws, drawn = self._dice.throws, self._new_call(style, inplace)
+            throws, drawn = self._dice.throws, self.new_call(style, inplace)
             if drawn and self._dice.throws == throws:
                 self._settled[key] = drawn
         return drawn and (drawn[0], dict(drawn[1]), drawn[2])
 
     def _reused_call(self, style: Style, inplace: bool) -> Drawn | None:
-        """Where each new shape is compiled, plans that differ only in their values share a few calls."""
+        """Where each new shape is compiled, designs that differ only in their values share a few calls."""
         earlier = self._reused.setdefault((repr(style), inplace), [])
-        if len(earlier) < (1 if self._spec.elementwise else _CALLS_PER_STYLE):
-            earlier.append(self._new_call(style, inplace))
+        if len(earlier) < self.per_style:
+            earlier.append(self.new_call(style, inplace))
             return earlier[-1]
         return self._dice.deal("reused", earlier)
 
-    def _new_call(self, style: Style, inplace: bool) -> Drawn | None:
+    def new_call(self, style: Style, inplace: bool) -> Drawn | None:
+        most = self._most_elements if style.most is None else max(style.most, self._least_room)
         for attempt in range(_ATTEMPTS):
             try:
                 shapes, attrs = self._attempt(style, inplace, modest=attempt > 2)
@@ -69,6 +85,9 @@ class Calls:
                 call = Call(self._spec, shapes, attrs)
                 examined = self._examined[key] = call, self._refusal(call, shapes, attrs, inplace)
             call, refusal = examined
+            if not refusal and elements(shapes, call) > most:
+                refusal = f"its tensors hold over {most} elements"
+                style = _halved(style) if style.most and attempt else style
             if not refusal:
                 return shapes, attrs, call
             self.refusals[refusal] += 1
@@ -90,8 +109,8 @@ class Calls:
             return f"`{rule}` is unspecified"
         if broken := call.broken_rules():
             return next(iter(broken.values()))
-        if sum(map(math.prod, (*shapes.values(), *call.output_shapes().values()))) > self._most_elements:
-            return f"its tensors hold over {self._most_elements} elements"
+        if self._limits.shapes and (cause := oversized(call.output_shapes())):
+            return cause
         for key, shape in shapes.items() if self._has_ranges else ():
             bounds = call.value_range(key)
             if bounds and np.any(np.greater(*bounds)) and 0 not in shape:

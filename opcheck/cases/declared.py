@@ -34,7 +34,7 @@ def symbol_values(declared: Mapping[str, Declared], shapes: Mapping[str, Shape])
 
 
 def conformed(declared: Mapping[str, Declared], shapes: Mapping[str, Shape]) -> dict[str, Declared]:
-    """The declarations made true of other shapes. What was hidden stays hidden."""
+    """The declarations, adjusted to new shapes. Lengths that were hidden stay hidden."""
     names, values = fresh_symbols(declared), dict[str, int]()
 
     def fitted(told: int | str, length: int) -> int | str:

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, TypeVar
 
-from opcheck import dtypes
 from opcheck.cases.support import Form
 from opcheck.cases.values import edge_values, python_numbers
-from opcheck.errors import UsageError
+from opcheck.core import dtypes
+from opcheck.core.errors import UsageError
 from opcheck.spec.expression import Expression, Scope
 from opcheck.spec.model import Attr, Input, Spec, keyed
 from opcheck.spec.rules import checked_shapes, evaluate
@@ -22,6 +22,7 @@ _SAME_SHAPE = Expression("[*dims]")
 _BROADCASTABLE = Expression("[*broadcastable(dims)]")
 _INTEGERS = (0, 1, -1, 2, -2, 3, -3, 7, -7, 2**24 + 1)
 _SMALL_PRIMES = (2, 3, 5, 7, 11, 13)
+_LONG = 256  # beside a longer length, the short ones are as short as they can be
 _FLOATS = (0.0, 1.0, -1.0, 0.1, 0.5, 2.0, -2.5, 3.7)
 
 
@@ -31,17 +32,21 @@ class Style:
 
     rank: int | None = None
     span: tuple[int, int] = (2, 5)  # of the lengths that are not pinned
-    pinned: Mapping[int, int] = field(default_factory=dict)  # by the order in which lengths are drawn
+    # By the order in which lengths are drawn: from 0 up, and for those that a spec calls `short` from -1 down.
+    pinned: Mapping[int, int] = field(default_factory=dict)
     # How operands that may broadcast relate: same, random, outer; or the chosen operand is
     # lower (in rank), ones (in some lengths), single (one element), scalar (0-d) or placed (by the legacy axis).
     relation: str = "same"
     operand: int = 0
     defaults: bool = False  # leave out every attribute that has a default
     attrs: Mapping[str, Any] = field(default_factory=dict)
+    along: bool | None = None  # whether the axes that attributes name are the longest ones, or the shortest
+    complete: bool = False  # every optional input that the kernel takes is present
+    most: int | None = None  # elements, in place of the usual limit; the longest length is halved until they fit
 
 
 class Dice:
-    """Seeded choices. Each site deals from its own shuffled deck, so that no option waits long for its turn."""
+    """Seeded choices. `deal` keeps a shuffled deck for each site, so all options come up before any repeats."""
 
     def __init__(self, seed: str) -> None:
         self.random = random.Random(seed)
@@ -67,17 +72,23 @@ class Dice:
         return low + int(self.random.random() * (high - low + 1))
 
 
+def is_list_of_shapes(value: Any) -> bool:
+    """Whether a pattern gave the shapes of all members of a `Tensor[]`, and not one shape."""
+    return isinstance(value, list) or (isinstance(value, tuple) and bool(value) and isinstance(value[0], tuple))
+
+
 def candidates(attr: Attr, dtype: str) -> tuple[Any, ...]:
     """The values of an attribute that do not depend on the shapes."""
     if attr.draw is not None:
         return _elements(dtype) if attr.draw.source == "element()" else ()
     if attr.choices:
-        return attr.choices
+        return tuple(dict.fromkeys(attr.choices_for(dtype)))
     by_kind: dict[str, Sequence[Any]] = {
         "bool": (False, True),
         "int": _INTEGERS,
         "float": _FLOATS,
         "scalar": python_numbers(dtype),
+        "str": [] if attr.required else [attr.default],
     }
     return tuple(as_kind(value, attr.kind) for value in by_kind.get(attr.kind, [attr.default]))
 
@@ -109,16 +120,19 @@ class Drawer(Scope):
             "axis_of": self._axis_of,
             "between": dice.between,
             "broadcastable": self._broadcastable,
+            "dims": lambda: tuple([self._length() for _ in range(self._rank)]),
             "distinct_axes": self._distinct_axes,
             "element": lambda: dice.deal("element", _elements(dtype)),
             "factors": self._factors,
             "length": self._length,
+            "short": self._short,
             "summands": self._summands,
+            "takes": form.arguments.__contains__,
         }
         super().__init__(SHAPE_FUNCTIONS | drawing, {})
         self._spec, self._form, self._dtype, self._dice = spec, form, dtype, dice
         self._adjust, self._present, self._fixed = adjust, present, fixed or {}
-        operands = spec.broadcast.operands if spec.broadcast else ()
+        operands = spec.shape_rules.broadcast.operands if spec.shape_rules.broadcast else ()
         self._pattern_of = {
             tensor.name: tensor.shape or (_BROADCASTABLE if tensor.name in operands else _SAME_SHAPE)
             for tensor in spec.inputs
@@ -133,19 +147,19 @@ class Drawer(Scope):
         self.begin(style)
 
     def begin(self, style: Style) -> None:
-        """Forgets the call that was drawn."""
+        """Starts a new call."""
         self.clear()
         self._style = style
         self._rank = self._dice.deal("rank", (1, 2, 2, 3, 3, 4)) if style.rank is None else style.rank
         self._patterns: list[Expression] = []
-        self._lengths_drawn = 0
+        self.lengths_drawn = self.shorts_drawn = 0
         self._operands_drawn = 0
         self._legacy_axis: int | None = None
         self._flags: dict[str, bool] | None = None
         self._given: dict[str, Any] = {}
 
     def call(self) -> tuple[dict[str, Shape], dict[str, Any]]:
-        """Shapes by key, and the attributes that are given. Raises a misfit where the style cannot be met."""
+        """Shapes by key, and the attributes that are given. Raises one of MISFITS if the style cannot be met."""
         shapes: dict[str, Shape] = {}
         for name in self._order:
             self[name]
@@ -154,11 +168,17 @@ class Drawer(Scope):
             shapes |= checked_shapes(tensor.shape, drawn) if tensor.shape else drawn
         for name in self._spec.attrs_by_name:
             self[name]
-        if self._style.pinned and max(self._style.pinned) >= self._lengths_drawn:
+        if not all(-self.shorts_drawn <= ordinal < self.lengths_drawn for ordinal in self._style.pinned):
             raise ShapeError("too few lengths for the style")
         return shapes, {
             name: self[name] for name in self._spec.attrs_by_name if name in self._given
         } if self._given else {}
+
+    @property
+    def free_rank(self) -> int:
+        """The least rank, from 2, at which every `*name` of the patterns stands for a length."""
+        starred = [self._single_lengths[one.source] for one in self._pattern_of.values() if one.unpacked_names]
+        return max([1, *starred]) + 1
 
     def choose(self, site: str, count: int) -> int:
         return self._dice.deal(site, range(count))
@@ -172,8 +192,8 @@ class Drawer(Scope):
             return self._tensor(tensor)
         if attr := self._spec.attrs_by_name.get(name):
             return self._attr(attr)
-        if name in self._spec.let:
-            return evaluate(self._spec.let[name], self)
+        if name in self._spec.shape_rules.let:
+            return evaluate(self._spec.shape_rules.let[name], self)
         pattern = self._patterns[-1] if self._patterns else None
         if pattern is None or name not in pattern.unpacked_names:
             return self._length()
@@ -182,24 +202,43 @@ class Drawer(Scope):
     def _tensor(self, tensor: Input) -> Any:
         if tensor.optional and not (
             tensor.name in self._form.arguments
-            and (tensor.name in self._present or self._dice.deal(tensor.name, (True, True, False)))
+            and (
+                tensor.name in self._present
+                or self._style.complete
+                or self._dice.deal(tensor.name, (True, True, False))
+            )
         ):
-            return None
+            return [] if tensor.is_list else None
         self._patterns.append(self._pattern_of[tensor.name])
         try:
             if tensor.is_list:
                 count = self._dice.deal(tensor.name, (1, 2, 2, 3, 5))
-                return [evaluate(self._patterns[-1], self) for _ in range(count)]
-            drawn = evaluate(self._patterns[-1], self)  # also for a fixed shape: other patterns share its names
+                if (first := self._shape(self._patterns[-1])) is None or is_list_of_shapes(first):
+                    return list(first or ())
+                return [first, *(self._shape(self._patterns[-1]) for _ in range(count - 1))]
+            drawn = self._shape(self._patterns[-1])  # also for a fixed shape: other patterns share its names
             return self._fixed.get(tensor.name, drawn)
         finally:
             self._patterns.pop()
 
+    def _shape(self, pattern: Expression) -> Any:
+        """Most inputs have no pattern of their own, and need no expression evaluated."""
+        if pattern is _BROADCASTABLE:
+            return self._broadcastable(self["dims"])
+        return self["dims"] if pattern is _SAME_SHAPE else evaluate(pattern, self)
+
     def _length(self) -> int:
-        ordinal, self._lengths_drawn = self._lengths_drawn, self._lengths_drawn + 1
+        ordinal, self.lengths_drawn = self.lengths_drawn, self.lengths_drawn + 1
         pinned = self._style.pinned.get(ordinal)
         length = self._dice.between(*self._style.span) if pinned is None else pinned
         return self._adjust(ordinal, length) if self._adjust else length
+
+    def _short(self, low: int, high: int) -> int:
+        self.shorts_drawn += 1
+        pinned = self._style.pinned
+        if -self.shorts_drawn in pinned:
+            return pinned[-self.shorts_drawn]
+        return low if max(pinned.values(), default=0) > _LONG else self._dice.between(low, high)
 
     def _broadcastable(self, dims: Shape) -> Shape:
         operand, self._operands_drawn = self._operands_drawn, self._operands_drawn + 1
@@ -225,30 +264,38 @@ class Drawer(Scope):
     def _attr(self, attr: Attr) -> Any:
         if attr.name not in self._form.arguments:
             return attr.default
+        value: Any
         if attr.name == self._spec.axis_attr:
             value = self._drawn_legacy_axis()
+        elif attr.name == self._spec.dtype_attr:
+            value = self._dtype
         elif attr.name in self._style.attrs:
             value = self._style.attrs[attr.name]
-        elif not attr.required and (self._style.defaults or self._dice.between(0, 5) == 0):
+        elif not attr.required and self._leaves_out(attr):
             value = None
         elif attr.draw is not None:
             try:
-                value = as_kind(evaluate(attr.draw, self), attr.kind)
+                value = evaluate(attr.draw, self)
+                value = None if value is None and not attr.required else as_kind(value, attr.kind)
             except ValueError as error:
                 raise UsageError(f"{attr.draw.origin}: `{attr.draw}` for {attr.name}: {error}") from None
         elif attr.kind == "bool" and not attr.choices:
             value = self._drawn_flags()[attr.name]
         else:
-            value = self._dice.deal(attr.name, self._candidates(attr.name))
+            value = self._dice.deal(attr.name, attr.choices_for(self._dtype) or self._candidates(attr.name))
         if value is None:
             return attr.default
         self._given[attr.name] = value
         return value
 
+    def _leaves_out(self, attr: Attr) -> bool:
+        is_asked_for = self._style.along is not None and attr.is_axis
+        return self._style.defaults or (not is_asked_for and self._dice.between(0, 5) == 0)
+
     def _drawn_legacy_axis(self) -> int | None:
         """None leaves the attribute out."""
-        assert self._spec.broadcast is not None
-        shapes = [self[name] for name in self._spec.broadcast.operands if self[name] is not None]
+        assert self._spec.shape_rules.broadcast is not None
+        shapes = [self[name] for name in self._spec.shape_rules.broadcast.operands if self[name] is not None]
         if self._legacy_axis is not None:
             return self._legacy_axis
         if self._style.relation == "random" and shapes[0] and len(set(map(len, shapes))) == 1:
@@ -292,7 +339,9 @@ class Drawer(Scope):
         if count is None:
             count = max(fewest, min(len(free), self._dice.deal("axes", (0, 1, 1, 1, 2, 2, 3, 8))))
         self._dice.shuffle(free)
-        # A long or empty dimension is mostly there to be worked along.
-        if self._style.pinned and self.choose("along", 3) > 0:
+        # A long or empty dimension tests most when the op works along it, so it is usually chosen.
+        if self._style.along is not None:
+            free.sort(key=shape.__getitem__, reverse=self._style.along)
+        elif self._style.pinned and self.choose("along", 3) > 0:
             free.sort(key=lambda axis: shape[axis] not in self._style.pinned.values())
         return tuple(axis - len(shape) * self._dice.deal("from the end", (0, 0, 1)) for axis in free[:count])

@@ -3,16 +3,21 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
-from opcheck.arrays import Array, cast, dtype_name, summed_to
 from opcheck.cases import declared, layouts, sequences
 from opcheck.cases.arrangement import arranged
-from opcheck.cases.case import Case, aligned_inputs, call_of, data_keys, gradient_name
-from opcheck.spec.model import Spec
-from opcheck.spec.rules import MISFITS, evaluate
+from opcheck.cases.case import DIRECTED_CHECKS, Case, aligned_inputs, buffer_shapes, call_of, data_keys, gradient_name
+from opcheck.cases.drawing import is_list_of_shapes
+from opcheck.cases.result_shapes import result_shapes
+from opcheck.core.arrays import Array, cast, dtype_name, summed_to
+from opcheck.spec.model import Spec, base_name, keyed
+from opcheck.spec.rules import MISFITS, checked_shapes, evaluate
 from opcheck.spec.shape_functions import SHAPE_FUNCTIONS, Shape
+
+T = TypeVar("T")
 
 
 def resized(array: Array, shape: Shape) -> Array:
@@ -27,23 +32,26 @@ def resized(array: Array, shape: Shape) -> Array:
 
 
 def with_inputs(spec: Spec, case: Case, changed: Mapping[str, Array]) -> Case:
-    """Other inputs, with whatever follows from them made to fit. The result may still be invalid."""
+    """The case with new inputs, and the rest of it adjusted to them. The result may still be invalid."""
     inputs = case.inputs | {key: np.asarray(array) for key, array in changed.items()}
     upstream = dict(case.upstream)
     if case.check != "reject":
         try:
             call = call_of(spec, replace(case, inputs=inputs))
-            known = {*call, *spec.let}
+            known = {*call, *spec.shape_rules.let}
             for key, array in inputs.items():
                 pattern = spec.input(key).shape
                 if pattern and pattern.names <= known and pattern.functions <= SHAPE_FUNCTIONS.keys():
-                    inputs[key] = array = resized(array, evaluate(pattern, call))
+                    if is_list_of_shapes(shape := evaluate(pattern, call)):
+                        shape = keyed(spec.input(key), shape)[key]
+                    if shape is not None:  # else it follows an optional input that has been dropped
+                        inputs[key] = array = resized(array, checked_shapes(pattern, {key: shape})[key])
                 if bounds := call.value_range(key):
                     inside = np.where(call.is_sentinel(key, array), array, np.clip(array, *bounds))
                     inputs[key] = cast(inside, dtype_name(array))
                 inputs[key] = arranged(call, key, inputs[key])
             if upstream:
-                shapes = call_of(spec, replace(case, inputs=inputs)).output_shapes()
+                shapes = result_shapes(spec, replace(case, inputs=inputs))
                 upstream = {key: resized(array, shapes[key]) for key, array in upstream.items()}
         except (*MISFITS, KeyError):
             pass
@@ -55,11 +63,13 @@ def with_inputs(spec: Spec, case: Case, changed: Mapping[str, Array]) -> Case:
             layout = case.layouts.get(name_of(key))
             if layout and layouts.applies(layout, array.shape):
                 holder[key], kept[name_of(key)] = layouts.conform(array, layout), layout
+    if wanted := case.buffer_layouts:
+        kept |= layouts.applying(wanted, buffer_shapes(spec, replace(case, inputs=inputs)))
     edited = replace(case, inputs=inputs, upstream=upstream, layouts=kept)
     if case.lod or case.declared:
         lod, told = sequences.conformed(case.lod, edited.shapes), declared.conformed(case.declared, edited.shapes)
         edited = replace(edited, lod=lod, declared=told)
-    if case.check != "grad2":
+    if case.check not in DIRECTED_CHECKS:
         return edited
     directions = {
         key: cast(resized(case.directions.get(key, np.ones(())), inputs[key].shape), dtype_name(inputs[key]))
@@ -68,8 +78,29 @@ def with_inputs(spec: Spec, case: Case, changed: Mapping[str, Array]) -> Case:
     return replace(edited, directions=directions)
 
 
+def without_member(spec: Spec, case: Case, place: int) -> Case:
+    """A `memberwise` case without that place in any of its lists."""
+
+    def renumbered(by_key: Mapping[str, T]) -> dict[str, T]:
+        members = {key: int(key.partition(".")[2] or -1) for key in by_key}
+        return {f"{base_name(k)}.{n - 1}" if n > place else k: by_key[k] for k, n in members.items() if n != place}
+
+    lists = {a.name: case.attrs[a.name] for a in spec.attrs if a.kind == "floats" and a.name in case.attrs}
+    return replace(
+        case,
+        inputs=renumbered(case.inputs),
+        attrs=case.attrs | {name: value[:place] + value[place + 1 :] or value for name, value in lists.items()},
+        layouts=renumbered(case.layouts),
+        upstream=renumbered(case.upstream),
+        directions=renumbered(case.directions),
+        declared=renumbered(case.declared),
+        shared=(),
+        wrt=(),
+    )
+
+
 def without_elements(spec: Spec, case: Case, unwanted: Array) -> Case | None:
-    """For an elementwise op, the case with harmless values at these places of the output. None if it has them."""
+    """An elementwise case with harmless inputs at these places of the output. None if that changes nothing."""
     aligned = aligned_inputs(spec, case)
     changed = {}
     for key in data_keys(spec, case):

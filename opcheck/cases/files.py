@@ -8,11 +8,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from opcheck.arrays import Array
 from opcheck.cases import layouts
-from opcheck.cases.case import GRADIENT_CHECKS, Case, broken_rules, full_call_of, gradient_name
+from opcheck.cases.case import (
+    CALLED_AS,
+    GRADIENT_CHECKS,
+    MODES,
+    Case,
+    broken_rules,
+    buffer_shapes,
+    full_call_of,
+    gradient_name,
+)
 from opcheck.cases.declared import conformed
 from opcheck.cases.legacy import modernised
+from opcheck.cases.sample_strata import MOST_CALLS, SEEDS, TYPED_DRAWS, with_draws
 from opcheck.cases.sequences import offsets_from_json
 from opcheck.cases.tensor_json import (
     number_from_json,
@@ -22,18 +31,20 @@ from opcheck.cases.tensor_json import (
     write_binary,
 )
 from opcheck.cases.validation import check_arguments, check_call, check_extent
-from opcheck.errors import unknown
-from opcheck.json_files import reading_json
-from opcheck.output_files import write_atomically
+from opcheck.core.arrays import Array, dtype_name
+from opcheck.core.errors import unknown
+from opcheck.core.json_files import reading_json
+from opcheck.core.output_files import write_atomically
+from opcheck.spec.calls import call_names
 from opcheck.spec.model import Attr, Input, Output, Spec, grouped, keyed
-from opcheck.spec.shape_functions import Declared, shape_text
+from opcheck.spec.shape_functions import Declared, Shape, shape_text
 from opcheck.spec.signature import as_kind
 
 FORMAT = 1
 CHECKS = ("forward", "reject", *GRADIENT_CHECKS, "shape")
 _KEYS = (
     *("format", "op", "op_version", "check", "attrs", "inputs"),
-    *("inplace", "shared", "upstream", "directions", "wrt", "after"),
+    *("inplace", "shared", "upstream", "directions", "wrt", "after", "buffers", "modes", "reused", "seed", "calls"),
 )
 _MOST_INLINE_VALUES = 1024
 _MOST_BYTES = 256 * 2**20
@@ -41,7 +52,7 @@ _MOST_BYTES = 256 * 2**20
 Json = dict[str, Any]
 
 
-def case_to_json(spec: Spec, case: Case) -> Json:
+def case_to_json(spec: Spec, case: Case, with_values: bool = True) -> Json:
     full_shapes = {key: case.full_shapes[key] for key in case.repeated}
     if case.repeated:
         full_shapes |= {gradient_name(key): shape for key, shape in full_call_of(spec, case).output_shapes().items()}
@@ -52,8 +63,11 @@ def case_to_json(spec: Spec, case: Case) -> Json:
             "scalar": name in case.scalars,
             "lod": list(map(list, case.lod.get(name, ()))),
             "constant": case.constants,
+            "parameter": name in case.inputs and spec.input(name).is_parameter,
         }
         declared = {"declared": list(case.declared[name])} if name in case.declared else {}
+        if not with_values:
+            return {"dtype": dtype_name(array), "shape": list(full_shapes.get(name, array.shape))} | present(details)
         return tensor_to_json(array, full_shapes.get(name)) | declared | present(details)
 
     def present(by_name: Json) -> Json:
@@ -71,13 +85,18 @@ def case_to_json(spec: Spec, case: Case) -> Json:
         "inputs": present(grouped({key: tensor(key, v) for key, v in case.inputs.items()}, spec.inputs)),
     }
     optional = {
-        "op_version": len(spec.versions),
+        "op_version": len(spec.compatibility.versions),
         "inplace": case.inplace,
         "shared": list(case.shared),
+        "reused": case.reused,
+        "seed": case.seed,
+        "calls": case.calls,
         "upstream": present(grouped(upstream, spec.outputs)),
         "directions": present(grouped({key: tensor_to_json(v) for key, v in case.directions.items()}, spec.inputs)),
         "wrt": list(case.wrt),
-        "after": [case_to_json(spec, earlier) for earlier in case.after],
+        "modes": list(case.modes),
+        "buffers": {key: {"layout": layout} for key, layout in case.buffer_layouts.items()},
+        "after": [case_to_json(spec, earlier, with_values) for earlier in case.after],
     }
     return required | present(optional)
 
@@ -136,7 +155,7 @@ def load_case(path: Path, find_spec: Callable[[str], Spec]) -> tuple[Spec, Case]
 
 
 def op_of(path: Path) -> str | None:
-    """None for a file that `load_case` will complain of."""
+    """None for a malformed file, which `load_case` will report."""
     with contextlib.suppress(OSError, ValueError, RecursionError, LookupError, TypeError):
         if path.is_file() and path.stat().st_size <= _MOST_BYTES:
             return str(json.loads(path.read_bytes())["op"])
@@ -159,11 +178,12 @@ def case_from_json(data: Any, find_spec: Callable[[str], Spec], folder: Path) ->
     if "results" in data:
         raise ValueError("it is a report, not a case; replay a finding's case file")
     _known(data, "key", _KEYS)
-    for key in ("op", "inputs"):
-        if key not in data:
-            raise ValueError(f'"{key}" is missing')
+    if "op" not in data:
+        raise ValueError('"op" is missing')
     spec = find_spec(str(data["op"]))
-    data = modernised(spec, data)
+    if spec.inputs and "inputs" not in data:
+        raise ValueError('"inputs" is missing')
+    data = modernised(spec, {"inputs": {}} | data)
     inputs = _tensors(data["inputs"], "input", spec.inputs)
     implied = "grad2" if data.get("directions") else "grad" if data.get("upstream") else "forward"
     is_declared = any(isinstance(tensor, dict) and "declared" in tensor for tensor in inputs.values())
@@ -171,7 +191,7 @@ def case_from_json(data: Any, find_spec: Callable[[str], Spec], folder: Path) ->
         raise ValueError(unknown("check", str(check), CHECKS))
     if is_declared and check != "shape":
         raise ValueError(f'"declared" belongs to the check shape, and this case is for {check}')
-    if check == "shape":  # whose values seldom matter
+    if check == "shape":  # values seldom matter to a shape case
         inputs = {k: {"values": [1]} | t if isinstance(t, dict) and "file" not in t else t for k, t in inputs.items()}
     upstream = _tensors(data.get("upstream") or {}, "output", spec.outputs)
     described = inputs | {gradient_name(key): tensor for key, tensor in upstream.items()}
@@ -190,17 +210,19 @@ def case_from_json(data: Any, find_spec: Callable[[str], Spec], folder: Path) ->
         op=spec.op,
         check=check,
         inputs={key: arrays[key] for key in inputs},
-        attrs={attr.name: _attr(attr, attrs[attr.name]) for attr in spec.attrs if attr.name in attrs},
+        attrs={attr.name: attr_from_json(attr, attrs[attr.name]) for attr in spec.attrs if attr.name in attrs},
         layouts=_layouts(described, arrays),
         scalars=tuple(key for key, tensor in inputs.items() if tensor.get("scalar")),
         shared=_names(data, "shared", list(inputs)),
         inplace=bool(data.get("inplace")),
+        reused=bool(data.get("reused")) and check == "forward",
         upstream={key: arrays[gradient_name(key)] for key in upstream},
         directions={key: arrays[f"the direction of {key}"] for key in directions},
         wrt=_names(data, "wrt", list(inputs)),
         after=tuple(case_from_json(earlier, find_spec, folder)[1] for earlier in _list(data, "after")),
         lod=lod,
-        extra=tuple(_at_default(attr, attrs[attr.name]) for attr in spec.extra if attr.name in attrs),
+        modes=_names(data, "modes", [*MODES, *_call_modes(spec, data)], "mode"),
+        extra=tuple(_at_default(attr, attrs[attr.name]) for attr in spec.compatibility.extra if attr.name in attrs),
         declared=_declared(inputs, arrays) if check == "shape" else {},
         constants=check == "shape" and any(tensor.get("constant") for tensor in inputs.values()),
     )
@@ -212,7 +234,23 @@ def case_from_json(data: Any, find_spec: Callable[[str], Spec], folder: Path) ->
     if check == "shape" and broken_rules(spec, case):
         case = replace(case, check="reject")
     check_call(spec, case)
+    case = _with_seed_and_calls(spec, case, data)
+    if data.get("buffers"):
+        case = replace(case, layouts=case.layouts | _buffer_layouts(data["buffers"], buffer_shapes(spec, case)))
+        check_call(spec, case)
     return spec, case
+
+
+def _with_seed_and_calls(spec: Spec, case: Case, data: Json) -> Case:
+    for key, most in (("seed", SEEDS - 1), ("calls", MOST_CALLS)):
+        if key in data and not spec.is_random:
+            raise ValueError(f'"{key}" is for a random op, and {spec.op} is none')
+        if type(value := data.get(key, 0)) is not int or not 0 <= value <= most:
+            raise ValueError(f'"{key}" must be a whole number from 0 to {most}, not {value!r}')
+    if not spec.is_random:
+        return case
+    case = replace(case, seed=data.get("seed", 0), calls=data.get("calls", 0))
+    return case if case.calls else with_draws(spec, case, TYPED_DRAWS)
 
 
 def _known(data: Any, what: str, valid: Any) -> Json:
@@ -229,8 +267,13 @@ def _list(data: Json, key: str) -> list[Any]:
     return value
 
 
-def _names(data: Json, key: str, valid: list[str]) -> tuple[str, ...]:
-    return tuple(_known(dict.fromkeys(map(str, _list(data, key))), "input", valid))
+def _call_modes(spec: Spec, data: dict[str, Any]) -> list[str]:
+    names = call_names(spec.calls) if data.get("modes") else {}
+    return [CALLED_AS + name + end for each in names.values() for name in each for end in ("", "_")]
+
+
+def _names(data: Json, key: str, valid: list[str], what: str = "input") -> tuple[str, ...]:
+    return tuple(_known(dict.fromkeys(map(str, _list(data, key))), what, valid))
 
 
 def _tensors(data: Any, what: str, declared: tuple[Input, ...] | tuple[Output, ...]) -> Json:
@@ -241,7 +284,7 @@ def _tensors(data: Any, what: str, declared: tuple[Input, ...] | tuple[Output, .
     return by_key
 
 
-def _attr(attr: Attr, value: Any) -> Any:
+def attr_from_json(attr: Attr, value: Any) -> Any:
     try:
         if attr.kind in ("float", "scalar"):
             value = number_from_json(value)
@@ -253,7 +296,7 @@ def _attr(attr: Attr, value: Any) -> Any:
 
 
 def _at_default(attr: Attr, value: Any) -> str:
-    if _attr(attr, value) != attr.default:
+    if attr_from_json(attr, value) != attr.default:
         raise ValueError(f"{attr.name} is an extra attribute, defined only at its default {attr.default!r}")
     return attr.name
 
@@ -270,6 +313,17 @@ def _declared(inputs: Json, arrays: dict[str, Array]) -> dict[str, Declared]:
         if fitting != declared[key]:
             raise ValueError(f"{key}: the shape {list(shapes[key])} is no instance of {shape_text(declared[key])}")
     return declared
+
+
+def _buffer_layouts(data: Any, shapes: dict[str, Shape]) -> dict[str, str]:
+    names, chosen = layouts.WRITABLE, {}
+    for key, buffer in _known(data, "buffer", shapes).items():
+        layout = _known(buffer, "key", ["layout"]).get("layout", "contiguous")
+        if layout in names:
+            chosen[key] = layout
+        elif layout != "contiguous":
+            raise ValueError(f"the buffer {key}: {unknown('layout', str(layout), ['contiguous', *names])}")
+    return layouts.applying(chosen, shapes)
 
 
 def _layouts(described: Json, arrays: dict[str, Array]) -> dict[str, str]:

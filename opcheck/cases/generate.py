@@ -1,32 +1,38 @@
-"""Turns plans into cases. The same spec, support and seed always give the same cases."""
+"""Turns designs into cases. The same spec, support and seed always give the same cases."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import numpy.random  # loaded lazily otherwise, and then once in every worker
 
-from opcheck import dtypes
-from opcheck.arrays import Array, dtype_name
 from opcheck.cases import layouts
 from opcheck.cases.calls import Calls, Drawn
 from opcheck.cases.case import (
+    DIRECTED_CHECKS,
     GRADIENT_CHECKS,
     Case,
     broken_rules,
-    call_of,
+    buffer_shapes,
     gradient_name,
 )
 from opcheck.cases.drawing import Dice
+from opcheck.cases.edits import with_inputs
 from opcheck.cases.filling import Filling
+from opcheck.cases.other_calls import OtherCalls
+from opcheck.cases.result_shapes import differentiated_outputs
+from opcheck.cases.sample_strata import SEEDS, with_draws
 from opcheck.cases.schedule import ordinary_cases
 from opcheck.cases.sequences import offsets_over
-from opcheck.cases.steering import longest_plans, steered_plans
-from opcheck.cases.strata import Plan, Strata
+from opcheck.cases.steering import longest_designs, steered_designs
+from opcheck.cases.strata import CaseDesign, Strata
 from opcheck.cases.support import Support
+from opcheck.cases.symmetry import with_hermitian_parts, without_free_phases
 from opcheck.cases.values import Draw, draw_values
-from opcheck.errors import UsageError
+from opcheck.core.arrays import Array, dtype_name
+from opcheck.core.errors import UsageError
 from opcheck.spec.model import Spec, base_name
 from opcheck.spec.shape_functions import Shape
 
@@ -41,11 +47,11 @@ class Generator:
         self.notes: list[str] = []  # on what could not be drawn
         self.dice = Dice(f"{seed} {spec.op} {check} {dtype}")
         self.rng = np.random.default_rng(self.dice.random.getrandbits(64))
-        self.strata = Strata(spec, support, check, dtype)
+        self.strata = Strata(spec, support, check, dtype, seed)
         self.limits = support.limits
-        self._calls = Calls(spec, support, check, dtype, self.dice, most_elements)
-        self._filling = Filling(spec, self.limits, self.strata.form, dtype, self.dice, self.rng)
-        self._has_arranged_inputs = any(tensor.is_index or tensor.sorted for tensor in spec.inputs)
+        self.calls = Calls(spec, support, check, dtype, self.dice, most_elements)
+        self._filling = Filling(spec, self.limits, self.strata.form, dtype, self.dice, self.rng, self.strata.gradient)
+        self._has_arranged_inputs = bool(spec.shape_rules.assumes) or any(t.is_index or t.sorted for t in spec.inputs)
         self._previous: Drawn | None = None
 
     def cases(self, count: int | None = None) -> Iterator[Case]:
@@ -53,21 +59,22 @@ class Generator:
         return ordinary_cases(self, count)
 
     def afresh(self) -> "Generator":
-        """One with the same aim, whose draws leave this one's dice alone."""
+        """A new generator with the same arguments, whose draws do not change this one's."""
         return Generator(self.spec, self.support, self.check, self.dtype, self.seed)
 
-    def plans(self) -> dict[str, list[Plan]]:
-        by_stratum = self.strata.plans()
-        by_stratum["long axes"] += longest_plans(self.limits)
-        return {name: self.steered(plans) for name, plans in by_stratum.items()}
+    def designs(self) -> dict[str, list[CaseDesign]]:
+        by_stratum = self.strata.designs()
+        by_stratum["long axes"] += longest_designs(self.limits)
+        return {name: self.steered(designs) for name, designs in by_stratum.items()}
 
-    def steered(self, plans: list[Plan]) -> list[Plan]:
-        return steered_plans(self.spec, self.limits, plans) if self.limits.keys or self.limits.shapes else plans
+    def steered(self, designs: list[CaseDesign]) -> list[CaseDesign]:
+        return steered_designs(self.spec, self.limits, designs) if self.limits.keys or self.limits.shapes else designs
 
     def nothing_drawn(self) -> UsageError:
-        causes = [cause for cause, _ in self._calls.refusals.most_common(1)]
+        causes = [cause for cause, _ in self.calls.refusals.most_common(1)]
         if self.limits.shapes:
-            cause = f"{''.join(causes) or 'they do not fit its patterns'}; give --shape for its other inputs too"
+            cause = "".join(causes) or "they do not fit its patterns"
+            cause += "; give --shape for its other inputs too" * (len(self.limits.shapes) < len(self.spec.inputs))
             return UsageError(f"--shape: no valid call of {self.spec.op} has these shapes: {cause}")
         if self.limits.bounds_shapes:
             return UsageError(f"no valid call of {self.spec.op} lies within the kernel's limits: {''.join(causes)}")
@@ -76,77 +83,98 @@ class Generator:
             "Give `inputs` patterns and `draw` rules that meet it"
         )
 
-    def case(self, plan: Plan) -> Case | None:
-        """None where the op has no such case, as a matrix op has no 0-d one."""
-        inplace = self.check not in GRADIENT_CHECKS and (plan.inplace or self.support.forward is None)
-        drawn = self._previous if plan.repeats_shapes else self._calls.draw(plan.style, inplace)
+    def is_in_place(self, design: CaseDesign) -> bool:
+        return self.check not in GRADIENT_CHECKS and (design.inplace or self.support.forward is None)
+
+    def case(self, design: CaseDesign, drawn: Drawn | None = None) -> Case | None:
+        """None where the op has no such case, as a matrix op has no 0-d one. The call may have been `drawn` before."""
+        inplace = self.is_in_place(design)
+        drawn = drawn or (self._previous if design.repeats_shapes else self.calls.draw(design.style, inplace))
         if drawn is None:
             return None
         shapes, attrs, call = self._previous = drawn
         data = [key for key in shapes if base_name(key) in self.spec.data_inputs]
-        inputs = self._filling.inputs(plan, shapes, call, data)
-        case = Case(self.spec.op, self.check, inputs, attrs, inplace=inplace)
+        inputs = self._filling.inputs(design, shapes, call, data)
+        case = Case(self.spec.op, self.check, inputs, attrs, inplace=inplace, modes=design.modes)
         case.resolved = call
-        chosen = data[plan.operand % len(data)]
-        if plan.recipes == ("kinks",):
+        chosen = data[design.operand % len(data)] if data else ""
+        if design.recipes == ("kinks",):
             self._filling.plant_kinks(case)
-        if plan.scalar is not None:
-            case = replace(case, inputs=inputs | {chosen: np.asarray(plan.scalar)}, scalars=(chosen,))
-        if (plan.other_dtype and len(data) < 2) or (inplace and not self.support.keeps_dtype_in_place(self.spec, case)):
+        if design.scalar is not None:
+            case = replace(case, inputs=inputs | {chosen: np.asarray(design.scalar)}, scalars=(chosen,))
+        if (design.other_dtype and len(data) < 2) or (
+            inplace and not self.support.keeps_dtype_in_place(self.spec, case)
+        ):
             return None
-        if plan.shared and len(data) > 1:
+        if design.shared and len(data) > 1:
             if shapes[data[0]] != shapes[data[1]] or any(self.spec.input(key).range for key in data[:2]):
                 return None
+            # Only an op that overwrites one tensor can be asked to read that tensor as another input too.
+            if inplace and len(self.spec.prototype.overwritten_keys(shapes)) > 1:
+                return None
             case = replace(case, inputs=inputs | {data[1]: inputs[data[0]]}, shared=tuple(data[:2]))
-        if plan.sequences:
-            operands = [data[n] for n in plan.sequences if n < len(data) and shapes[data[n]]]
-            cuts = {key: offsets_over(shapes[key][0], 1 + data.index(key), plan.levels) for key in operands}
+        if design.sequences:
+            operands = [data[n] for n in design.sequences if n < len(data) and shapes[data[n]]]
+            cuts = {key: offsets_over(shapes[key][0], 1 + data.index(key), design.levels) for key in operands}
             case = replace(case, lod=cuts)
-        if plan.extra:
+        if design.extra:
             case = replace(case, extra=tuple(self.spec.extra_defaults))
         if self.check in GRADIENT_CHECKS:
-            case = self.with_upstream(replace(case, wrt=(chosen,)) if plan.alone else case)
-        case = self._laid_out(case, plan) if plan.layout else case
+            case = self.with_upstream(replace(case, wrt=(chosen,)) if design.alone else case)
+        if design.one_sign:
+            case = replace(case, upstream={key: np.where(v.real < 0, -v, v) for key, v in case.upstream.items()})
+        case = self._laid_out(case, design) if design.layout else case
+        if design.buffer_layout:
+            results = buffer_shapes(self.spec, case)
+            wanted = {key: design.buffer_layout for key in results if base_name(key) in self.support.buffers}
+            case = replace(case, layouts=case.layouts | layouts.applying(wanted, results))
+        if self.spec.is_random and self.check != "shape":
+            case = replace(with_draws(self.spec, case, design.draws), seed=self.dice.random.randrange(SEEDS))
         case.resolved = call
         # A layout that repeats elements can undo an arrangement, and a range may be too narrow for distinct values.
         if self._has_arranged_inputs and (broken := broken_rules(self.spec, case)):
-            self._calls.refusals[next(iter(broken.values()))] += 1
+            self.calls.refusals[next(iter(broken.values()))] += 1
             return None
         if limit := self.limits.refusal(self.spec, case):
-            self._calls.refusals[f"it breaks {limit}"] += 1
+            self.calls.refusals[f"it breaks {limit}"] += 1
             return None
-        return case
+        return self._other_calls.chosen_for(case) if design.other_call else case
+
+    @cached_property
+    def _other_calls(self) -> OtherCalls:
+        return OtherCalls(self.spec, self.support)
 
     def with_upstream(self, case: Case) -> Case:
-        """The case with the upstream gradients, and for second order the directions, that it lacks."""
+        """The case with the upstream gradients, and for second order or forward mode the directions, that it lacks."""
 
         def drawn(dtype: str, shape: Shape) -> Array:
             return draw_values("upstream", Draw(self.rng, dtype, math.prod(shape), 0)).reshape(shape)
 
-        output_dtypes = self.support.result_dtypes(self.spec, case)
-        upstream = {
-            key: drawn(dtype, shape)
-            for key, shape in call_of(self.spec, case).output_shapes().items()
-            if (dtype := output_dtypes[base_name(key)]) in dtypes.INEXACT and not self.spec.output(key).auxiliary
-        }
-        directed = case.differentiable if case.check == "grad2" else []
+        upstream = {key: drawn(*form) for key, form in differentiated_outputs(self.spec, self.support, case).items()}
+        directed = case.differentiable if case.check in DIRECTED_CHECKS else []
         directions = {key: drawn(dtype_name(case.inputs[key]), case.inputs[key].shape) for key in directed}
-        return replace(case, upstream=upstream | case.upstream, directions=directions | case.directions)
+        upstream, directions = without_free_phases(self.spec, upstream), with_hermitian_parts(self.spec, directions)
+        upstream = {} if case.check == "jvp" else upstream | case.upstream
+        return replace(case, upstream=upstream, directions=directions | case.directions)
 
-    def _laid_out(self, case: Case, plan: Plan) -> Case:
-        assert plan.layout is not None
+    def _laid_out(self, case: Case, design: CaseDesign) -> Case:
+        assert design.layout is not None
         keys = [*case.inputs, *case.upstream]
         inputs, upstream, chosen = dict(case.inputs), dict(case.upstream), {}
-        for key in keys if plan.operand < 0 else [keys[plan.operand % len(keys)]]:
+        for key in keys if design.operand < 0 else [keys[design.operand % len(keys)]]:
             holder = inputs if key in inputs else upstream
-            overlaps_itself = case.inplace and key == self.spec.inplace and plan.layout == "broadcast"
+            is_written = case.inplace and base_name(key) in self.spec.prototype.overwritten
             name = base_name(key if holder is inputs else gradient_name(key))
-            overlaps_itself |= name in self.limits.overwrites and plan.layout == "broadcast"
+            overlaps_itself = (is_written or name in self.limits.overwrites) and design.layout == "broadcast"
+            # A tangent has its input's layout, so it would have to repeat too.
+            overlaps_itself |= key in case.directions and case.check == "jvp" and design.layout == "broadcast"
             if (
-                layouts.applies(plan.layout, holder[key].shape)
+                layouts.applies(design.layout, holder[key].shape)
                 and not overlaps_itself
                 and name not in self.limits.contiguous
             ):
-                holder[key] = layouts.conform(holder[key], plan.layout)
-                chosen[key if holder is inputs else gradient_name(key)] = plan.layout
-        return replace(case, inputs=inputs, upstream=upstream, layouts=chosen)
+                holder[key] = layouts.conform(holder[key], design.layout)
+                chosen[key if holder is inputs else gradient_name(key)] = design.layout
+        case = replace(case, inputs=inputs, upstream=upstream, layouts=chosen)
+        # A layout that repeats elements changes the values, and with them the lengths that they decide.
+        return with_inputs(self.spec, case, {}) if upstream and self.spec.has_unknown_lengths else case

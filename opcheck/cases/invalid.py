@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from opcheck import dtypes
-from opcheck.arrays import dtype_name
 from opcheck.cases.arrangement import broken_promises
 from opcheck.cases.case import Case, broken_rules, call_of
 from opcheck.cases.drawing import Style
 from opcheck.cases.edits import resized
 from opcheck.cases.generate import Generator
-from opcheck.cases.strata import Plan
+from opcheck.cases.strata import CaseDesign
 from opcheck.cases.support import Support
+from opcheck.core import dtypes
+from opcheck.core.arrays import dtype_name
 from opcheck.spec.model import Attr, Spec
 
 _PER_REQUIREMENT = 8
@@ -28,7 +28,7 @@ _STARTS = (
 def invalid_cases(spec: Spec, support: Support, dtype: str, seed: int, count: int | None) -> list[Case]:
     generator = Generator(spec, support, "reject", dtype, seed)
     by_requirement: defaultdict[str, list[Case]] = defaultdict(list)
-    for valid in filter(None, (generator.case(Plan(style, ("positive",))) for style in _STARTS)):
+    for valid in filter(None, (generator.case(CaseDesign(style, ("positive",))) for style in _STARTS)):
         form = support.form("reject", valid.inplace)
         assert form is not None
         for case in _changed(spec, valid, form.arguments):
@@ -67,15 +67,18 @@ def _changed(spec: Spec, case: Case, arguments: frozenset[str]) -> Iterator[Case
             beyond = array.copy()
             beyond.flat[-1] = min(np.ravel(bounds[1]).tolist()[-1] + 1, 127)
             yield replace(case, inputs=case.inputs | {key: beyond})
+    for tensor in spec.inputs if spec.shape_rules.memberwise else ():
+        if tensor.is_list and (count := len(call[tensor.name])) > 1:
+            yield replace(case, inputs={k: v for k, v in case.inputs.items() if k != f"{tensor.name}.{count - 1}"})
     for attr in spec.attrs:
-        if attr.name in arguments:
+        if attr.name in arguments and attr.name != spec.dtype_attr:
             for value in _other_values(attr, call[attr.name], case):
                 yield replace(case, attrs=case.attrs | {attr.name: value})
 
 
 def _other_values(attr: Attr, value: Any, case: Case) -> list[Any]:
-    rank = max(array.ndim for array in case.inputs.values())
-    longest = max(max(array.shape, default=1) for array in case.inputs.values())
+    rank = max((array.ndim for array in case.inputs.values()), default=0)
+    longest = max((max(array.shape, default=1) for array in case.inputs.values()), default=1)
     if attr.kind == "int":
         return list(dict.fromkeys([0, 1, -1, -2, rank - 1, rank, -rank - 1, longest + 1]))
     if attr.kind == "ints" and value and not attr.is_axis:

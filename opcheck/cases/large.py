@@ -6,21 +6,21 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from opcheck import dtypes
-from opcheck.arrays import dtype_name
 from opcheck.cases.case import Case, is_valid
 from opcheck.cases.drawing import Style
 from opcheck.cases.generate import Generator
 from opcheck.cases.repetition import extent, with_extent
 from opcheck.cases.steering import steered_values
-from opcheck.cases.strata import Plan
+from opcheck.cases.strata import CaseDesign
 from opcheck.cases.support import Support
 from opcheck.cases.values import Draw, draw_values
+from opcheck.core import dtypes
+from opcheck.core.arrays import dtype_name
 from opcheck.spec.model import Spec
 from opcheck.spec.rules import MISFITS
 
 # Each a little past a power of two, and odd. A float32 counts exactly up to 2**24, and an int32 to below 2**31.
-GIANT = 2**31 + 2**20 + 1
+GIANT, UNSIGNED_GIANT = 2**31 + 2**20 + 1, 2**32 + 2**20 + 1
 _REPEATED_SIZES = tuple(2**power + 2 ** (power - 6) + 1 for power in (15, 18, 21, 24))
 _DRAWN_SIZES = {
     "forward": tuple(2**power + 2 ** (power - 6) + 1 for power in (10, 13, 16, 19, 22)),
@@ -50,46 +50,46 @@ class LargeCases:
         self._step = math.lcm(*support.limits.multiple_of.values())
 
     def series(self) -> Iterator[Series]:
-        """The series that goes past 2**31 elements comes last."""
-        for plan_at in self._drawn_plans():
+        """The series that goes past 2**31 and 2**32 elements comes last."""
+        for design_at in self._drawn_designs():
             yield Series(
-                _DRAWN_SIZES[self._check], _Growing(self._spec, partial(self._drawn, plan_at, next(self._seeds)))
+                _DRAWN_SIZES[self._check], _Growing(self._spec, partial(self._drawn, design_at, next(self._seeds)))
             )
         repeated = list(self._repeated_cases())
         for case in reversed(repeated):
-            sizes = (*_REPEATED_SIZES, GIANT) if case is repeated[0] else _REPEATED_SIZES
+            sizes = (*_REPEATED_SIZES, GIANT, UNSIGNED_GIANT) if case is repeated[0] else _REPEATED_SIZES
             yield Series(sizes, partial(with_extent, self._spec, self._support.limits, case))
 
-    def _drawn(self, plan_at: Callable[[int], Plan], seed: int, length: int, size: int) -> Case | None:
-        """The same seed at every length gives the same choice of attributes."""
+    def _drawn(self, design_at: Callable[[int], CaseDesign], seed: int, length: int, size: int) -> Case | None:
+        """Every length uses the same seed, and so gets the same attributes."""
         generator = Generator(self._spec, self._support, self._check, self._dtype, seed, _OVERSHOOT * size)
-        return generator.case(plan_at(length))
+        return generator.case(design_at(length))
 
-    def _drawn_plans(self) -> Iterator[Callable[[int], Plan]]:
-        """By a length. These calls are drawn whole, because their results mix many rows."""
+    def _drawn_designs(self) -> Iterator[Callable[[int], CaseDesign]]:
+        """Each makes a design from a length. These calls cannot repeat rows, because their results mix many."""
         spec, strata = self._spec, self._generator.strata
         if spec.elementwise:
             if self._check == "grad":
-                yield partial(_long_vector, Plan(Style()))
+                yield partial(_long_vector, CaseDesign(Style()))
                 for operand in strata.operands if strata.broadcasts else ():
                     yield partial(_broadcast_row, operand)
             return
-        yield partial(_long_vector, Plan(Style()))
-        yield lambda n: Plan(Style(2, (n, n + 1)))
+        yield partial(_long_vector, CaseDesign(Style()))
+        yield lambda n: CaseDesign(Style(2, (n, n + 1)))
         for ordinal in strata.ordinals:
             yield partial(_long_axis, ordinal)
         if self._check == "forward":
-            yield from (partial(_long_vector, plan) for plan in self._deciding_last())
+            yield from (partial(_long_vector, design) for design in self._deciding_last())
 
-    def _deciding_last(self) -> list[Plan]:
-        """Among millions of ordinary values the last one decides nothing, and could go unread."""
-        rule, plan = self._spec.outputs[0].dtype, Plan(Style(), places=("last",))
+    def _deciding_last(self) -> list[CaseDesign]:
+        """Designs whose last element decides the result. Among ordinary values a kernel could skip it unseen."""
+        rule, design = self._spec.outputs[0].dtype, CaseDesign(Style(), places=("last",))
         if self._dtype in dtypes.INEXACT and not (rule and rule.source == "bool"):
             # Not among equal values: a right sum of those may round the same way every time.
             outlier = 2.0 ** (15 if self._dtype in dtypes.HALVES else 20)
-            return [replace(plan, planted=sign * outlier) for sign in (1, -1)]
+            return [replace(design, planted=sign * outlier) for sign in (1, -1)]
         others = [(1,)] * (len(self._spec.data_inputs) - 1)
-        return [replace(plan, values=((usual,), *others), planted=1 - usual) for usual in (0, 1)]
+        return [replace(design, values=((usual,), *others), planted=1 - usual) for usual in (0, 1)]
 
     def _repeated_cases(self) -> Iterator[Case]:
         if not self._spec.elementwise:
@@ -104,7 +104,7 @@ class LargeCases:
     def _row_wise(self, styles: list[Style], period: int) -> Iterator[Case]:
         """The spec does not say which inputs hold the batch, so those with one first length are tried together."""
         period *= self._step
-        for case in filter(None, (self._generator.case(Plan(style)) for style in styles)):
+        for case in filter(None, (self._generator.case(CaseDesign(style)) for style in styles)):
             first = {key: shape[0] for key, shape in case.shapes.items() if shape and 0 not in shape}
             together = [tuple(key for key in first if first[key] == length) for length in first.values()]
             for keys in dict.fromkeys([*together, *((key,) for key in first)]):
@@ -117,7 +117,7 @@ class LargeCases:
             array, tensor = inputs[key], self._spec.input(key)
             shape = (period, *array.shape[1:])
             # Values that were drawn within a range or in an order stay so only as whole rows.
-            if tensor.range or tensor.sorted or tensor.distinct:
+            if tensor.range or tensor.sorted or tensor.distinct or tensor.drawn_by:
                 inputs[key] = array[self._generator.rng.integers(len(array), size=period)]
             else:
                 draw = Draw(self._generator.rng, dtype_name(array), math.prod(shape), 0)
@@ -133,16 +133,16 @@ class LargeCases:
         return replace(held, repeated=keys, rows=2 * period)
 
 
-def _broadcast_row(operand: int, length: int) -> Plan:
-    return Plan(Style(2, (2, 3), {0: length}, relation="lower", operand=operand), ("positive",))
+def _broadcast_row(operand: int, length: int) -> CaseDesign:
+    return CaseDesign(Style(2, (2, 3), {0: length}, relation="lower", operand=operand), ("positive",))
 
 
-def _long_axis(ordinal: int, length: int) -> Plan:
-    return Plan(Style(2, (2, 3), {ordinal: length}))
+def _long_axis(ordinal: int, length: int) -> CaseDesign:
+    return CaseDesign(Style(2, (2, 3), {ordinal: length}))
 
 
-def _long_vector(plan: Plan, length: int) -> Plan:
-    return replace(plan, style=Style(1, pinned={0: length}, defaults=True))
+def _long_vector(design: CaseDesign, length: int) -> CaseDesign:
+    return replace(design, style=Style(1, pinned={0: length}, defaults=True))
 
 
 class _Growing:

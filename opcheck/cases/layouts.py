@@ -1,14 +1,16 @@
 """How a tensor lies in memory: each layout is a strided view of a flat block of storage."""
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from opcheck.arrays import Array
+from opcheck.core.arrays import Array
 from opcheck.spec.shape_functions import Shape
 
 LAYOUTS = ("transposed", "stepped", "reversed", "offset", "broadcast", "padded", "permuted")
+WRITABLE = tuple(name for name in LAYOUTS if name != "broadcast")  # elements that share memory hold one result
 _GAP_VALUE = 77  # finite, because NaN would hide behind fmin and fmax
 
 
@@ -27,9 +29,30 @@ class View(NamedTuple):
 
 def applies(layout: str, shape: Shape) -> bool:
     """Whether the layout differs from the contiguous one for this shape."""
-    long_axes = sum(length > 1 for length in shape)
-    needed = {"offset": 0, "transposed": 2, "padded": 2, "permuted": 3}.get(layout, 1)
+    # Padding lies between rows, so it also parts the elements of a single column.
+    long_axes = sum(length > 1 for length in (shape[:-1] if layout == "padded" else shape))
+    needed = {"offset": 0, "transposed": 2, "permuted": 3}.get(layout, 1)
     return 0 not in shape and long_axes >= needed
+
+
+def applying(wanted: Mapping[str, str], shapes: Mapping[str, Shape]) -> dict[str, str]:
+    return {key: layout for key, layout in wanted.items() if key in shapes and applies(layout, shapes[key])}
+
+
+def nearest_layout(shape: Shape, strides: tuple[int, ...], offset: int = 0) -> str | None:
+    """The layout that is most like these strides, which count elements. None if it is the contiguous one."""
+    axes = [(stride, length) for length, stride in zip(shape, strides, strict=True) if length > 1]
+    if 0 in shape or not axes:
+        return None
+    order = sorted(range(len(axes)), key=lambda place: -axes[place][0])  # outermost first
+    if axes[0][0] == 0:
+        return "broadcast"
+    if axes[order[-1]][0] != 1:
+        return "stepped"
+    if order[-1] != len(axes) - 1:
+        return "permuted" if len(axes) > 2 and order[0] == 0 else "transposed"
+    is_dense = all(stride == math.prod(n for _, n in axes[place + 1 :]) for place, (stride, _) in enumerate(axes))
+    return "padded" if not is_dense else "offset" if offset else None
 
 
 def repeated_axis(shape: Shape) -> int:

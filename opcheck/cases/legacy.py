@@ -9,7 +9,7 @@ Json = dict[str, Any]
 
 
 def modernised(spec: Spec, data: Json) -> Json:
-    """Raises ValueError with the cause. What is malformed is left for the reader to complain of."""
+    """Raises ValueError with the cause. Malformed fields are left for `case_from_json` to report."""
     data = dict(data)
     attrs = [*spec.attrs_by_name, *spec.extra_defaults]
     groups: dict[str, Iterable[str]] = {"attrs": attrs, "upstream": spec.outputs_by_name}
@@ -27,19 +27,19 @@ def modernised(spec: Spec, data: Json) -> Json:
 
 
 def _upgraded(spec: Spec, attrs: Json, version: Any) -> Json:
-    newest = len(spec.versions)
+    newest = len(spec.compatibility.versions)
     if isinstance(version, str | float) and (digits := str(version).removesuffix(".0")).isdecimal():
         version = int(digits)
     if version is not None and (type(version) is not int or not 0 <= version <= newest):
         raise ValueError(f"it is for version {version!r} of {spec.op}, and the spec knows versions 0 to {newest}")
     implied: Json = {}
-    for checkpoint in reversed(spec.versions[version or 0 :]):
+    for checkpoint in reversed(spec.compatibility.versions[version or 0 :]):
         attrs = {
             name: value for name, value in attrs.items() if name not in checkpoint.deleted or name in spec.arguments
         }
         implied |= {**checkpoint.added, **checkpoint.modified}
     if version is None:
-        # A file that names no version is current, unless it lacks what a current call must have.
+        # A file without a version is taken as current, unless it lacks an attribute that is now required.
         implied = {
             name: implied[name] for name, attr in spec.attrs_by_name.items() if attr.required and name in implied
         }

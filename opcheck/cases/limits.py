@@ -1,16 +1,17 @@
-"""The inputs that a kernel takes and the liberties that it has, as declared for it, resolved against its op."""
+"""What is declared of a kernel, applied to one op: the inputs that it takes, and how it may depart from the spec."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import dtype_name, plain
 from opcheck.cases.case import Case, gradient_name
-from opcheck.errors import unknown
+from opcheck.core.arrays import Array, dtype_name, plain
+from opcheck.core.declaration import ARITHMETIC_CONVENTIONS, BUNDLED_CONVENTIONS
+from opcheck.core.errors import unknown
 from opcheck.spec.model import Spec, base_name
 from opcheck.spec.rules import MISFITS, Call
 from opcheck.spec.shape_functions import Shape, broadcast
@@ -21,10 +22,10 @@ Shapes = tuple[Mapping[str, Shape], ...]  # for each call, the shapes of some in
 
 @dataclass(frozen=True)
 class Imposed:
-    """What whoever runs the check asks for. It wins over what the kernel says of itself."""
+    """Limits from the flags, the config or the API. They override those of `@opcheck.kernel`."""
 
     keys: Mapping[str, Any] = field(default_factory=dict)
-    trusts_kernel: bool = True  # the kernel's own keys count where these are silent
+    trusts_kernel: bool = True  # the kernel's own keys apply where none is given here
     shapes: Shapes = ()
 
 
@@ -37,19 +38,21 @@ class Limits:
     ranks: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     broadcast: bool = True
     finite: bool = False
+    nonzero: frozenset[str] = frozenset()
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     min_length: ByAxis = field(default_factory=dict)
     max_length: ByAxis = field(default_factory=dict)
     multiple_of: ByAxis = field(default_factory=dict)
     shapes: Shapes = ()
     overwrites: frozenset[str] = frozenset()
-    conventions: tuple[str, ...] = ()
+    conventions: tuple[str, ...] = ()  # those of arithmetic, which hold for any op
+    variants: Mapping[str, str] = field(default_factory=dict)  # by dtype, one of the spec's `conventions`
     accumulator: str | None = None
 
     @staticmethod
     def of(spec: Spec, keys: Mapping[str, Any], shapes: Shapes = ()) -> "Limits":
-        """`keys` have been through `checked_keys`. Raises ValueError for a name that the op lacks."""
-        inputs, first = list(spec.inputs_by_name), spec.data_inputs[0]
+        """`keys` have been through `checked_keys`. Raises ValueError for an unknown name, or a contradiction."""
+        inputs, first = list(spec.inputs_by_name), next(iter(spec.data_inputs), spec.dtype_attr or "")
         upstream = [gradient_name(name) for name in spec.outputs_by_name]
 
         def named(key: str, names: Iterable[str], valid: list[str]) -> frozenset[str]:
@@ -72,7 +75,7 @@ class Limits:
         free_rank = [t.name for t in spec.inputs if not t.dtypes and (not t.shape or t.shape.unpacked_names)]
         given_dtypes, contiguous = by_input("dtypes", [first]), keys.get("contiguous", False)
         every = inputs + upstream
-        return Limits(
+        limits = Limits(
             keys={key: value for key, value in keys.items() if key != "op"},
             dtypes=tuple(given_dtypes[first]) if first in given_dtypes else None,
             input_dtypes={name: tuple(names) for name, names in given_dtypes.items() if name != first},
@@ -80,6 +83,7 @@ class Limits:
             ranks={name: tuple(ranks) for name, ranks in by_input("ranks", [first, *free_rank]).items()},
             broadcast=keys.get("broadcast", True),
             finite=keys.get("finite", False),
+            nonzero=named("nonzero", keys.get("nonzero", ()), inputs),
             ranges={
                 name: (-math.inf if low is None else low, math.inf if high is None else high)
                 for name, (low, high) in by_input("range", spec.data_inputs).items()
@@ -89,9 +93,20 @@ class Limits:
             multiple_of=by_axis("multiple_of"),
             shapes=shapes,
             overwrites=named("overwrites", keys.get("overwrites", ()), [*every, *spec.outputs_by_name]),
-            conventions=tuple(keys.get("conventions", ())),
+            conventions=tuple(name for name in keys.get("conventions", ()) if name in ARITHMETIC_CONVENTIONS),
+            variants=_variants(spec, keys.get("conventions", ())),
             accumulator=keys.get("accumulator"),
         )
+        limits._check_lengths()
+        return limits
+
+    def _check_lengths(self) -> None:
+        """0-d tensors meet any limits on lengths, so contradictory ones would pass on those alone."""
+        for axis in {None, *self.min_length, *self.max_length, *self.multiple_of}:
+            least, most, step = self.bounds(axis)
+            if -(-max(least, 1) // step) * step > most:
+                where, multiple = f" of axis {axis}" * (axis is not None), f" and a multiple of {step}" * (step > 1)
+                raise ValueError(f"no length{where} is at least {max(least, 1)}, at most {most}{multiple}")
 
     @cached_property
     def bounds_shapes(self) -> bool:
@@ -143,6 +158,8 @@ class Limits:
                 return f"the dtypes of {key}"
             if self.finite and not np.isfinite(array).all():
                 return "finite"
+            if name in self.nonzero and (array == 0).any():
+                return f"nonzero, for {key}"
             if name in self.ranges:
                 low, high = self.ranges[name]
                 parts = (array.real, array.imag) if np.iscomplexobj(array) else (plain(array),)
@@ -151,9 +168,32 @@ class Limits:
         return self.shape_refusal(spec, case.full_shapes, case.attrs)
 
     def may_overlap(self, case: Case) -> bool:
-        """No caller would let a kernel write to memory that stands for several elements."""
+        """No caller would let a kernel write to a tensor whose elements share memory."""
         repeated = [*case.shared, *(key for key, layout in case.layouts.items() if layout == "broadcast")]
         return self.overwrites.isdisjoint(map(base_name, repeated))
+
+
+def _variants(spec: Spec, declared: Collection[str]) -> dict[str, str]:
+    """A convention holds for the dtypes that the spec leaves to a backend's own rule, or else for all."""
+    own = {name.lower(): name for name in spec.definition.conventions}
+    valid = [*ARITHMETIC_CONVENTIONS, *own, *BUNDLED_CONVENTIONS]
+    for name in (name for name in declared if name not in valid):
+        raise ValueError(f"conventions: {unknown('convention', name, valid)}")
+    chosen = [own[name] for name in declared if name in own]
+    if len(chosen) > 1:
+        raise ValueError(f"conventions: {' and '.join(chosen)} each replace the reference, so declare only one")
+    return dict.fromkeys(spec.dtype_rules.framework_only or spec.dtypes, chosen[0]) if chosen else {}
+
+
+def without_zeros(values: Array) -> Array:
+    """Each zero becomes another of the values, which keeps them within their range; 1 if there is no other."""
+    is_zero = values == 0
+    if not is_zero.any():
+        return values
+    others = values[~is_zero]
+    result = values.copy()
+    result[is_zero] = np.resize(others, int(is_zero.sum())) if others.size else 1
+    return result
 
 
 def _broadcasts(spec: Spec, shapes: Mapping[str, Shape], attrs: Mapping[str, Any]) -> bool:

@@ -6,8 +6,8 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from opcheck.arrays import CHUNK, Array, chunks
 from opcheck.cases.case import GRADIENT_CHECKS, Case, aligned_inputs, call_of
+from opcheck.core.arrays import CHUNK, Array, chunks
 from opcheck.spec.expression import Expression
 from opcheck.spec.model import Spec
 from opcheck.spec.shape_functions import Shape
@@ -26,7 +26,7 @@ class Cutting:
     @staticmethod
     def of(spec: Spec, case: Case) -> "Cutting | None":
         """None where a verdict on an element may depend on others."""
-        if not _is_local(spec):
+        if not judged_by_element(spec):
             return None
         shape, *others = call_of(spec, case).output_shapes().values()
         axes, aligned = {}, aligned_inputs(spec, case)
@@ -65,18 +65,22 @@ class Cutting:
         return replace(case, inputs=inputs, upstream=upstream, directions=directions)
 
 
-def _is_local(spec: Spec) -> bool:
-    """`elementwise` speaks for the reference. The spec's rules may still look at a whole tensor, or at its shape."""
-    if not spec.elementwise or spec.example or spec.verify or not spec.has_shape_rule:
+def judged_by_element(spec: Spec) -> bool:
+    """Whether each element's verdict depends on it alone. An elementwise op's rules may read a whole tensor."""
+    if not spec.elementwise or spec.definition.verify or not spec.has_shape_rule:
         return False
-    if any(rule.names.intersection(spec.inputs_by_name) for rule in spec.let.values()):
+    if any(rule.names.intersection(spec.inputs_by_name) for rule in spec.shape_rules.let.values()):
         return False
-    rules: list[Expression | None] = [*spec.singular.values(), spec.gradient_floor]
+    rules: list[Expression | None] = [
+        *spec.gradient.singular.values(),
+        *spec.gradient.stored.values(),
+        spec.gradient.floor,
+    ]
     for output in spec.outputs:
         accuracy = output.accuracy
         if accuracy.length or accuracy.model in ("sum", "fft"):
             return False
-        rules += [output.unjudged, accuracy.scale, accuracy.ulps, *accuracy.intermediates]
+        rules += [output.unjudged, accuracy.scale, accuracy.ulps, accuracy.stored, *accuracy.intermediates]
     return not any(
         rule.helpers
         or rule.functions & REDUCTIONS

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from opcheck.arrays import Array
 from opcheck.cases.case import Case, call_of, full_call_of, gradient_name
 from opcheck.cases.limits import Limits
+from opcheck.core.arrays import Array
 from opcheck.spec.model import Spec
 from opcheck.spec.rules import MISFITS
 from opcheck.spec.shape_functions import Shape
@@ -19,19 +19,19 @@ def period_of(case: Case) -> int:
 
 
 def once(case: Case) -> Case:
-    """The ordinary case of the rows that are held."""
+    """An ordinary case of just the rows that are held."""
     return replace(case, repeated=(), rows=0)
 
 
 def full_result_shapes(spec: Spec, case: Case) -> dict[str, Shape]:
-    """Of the outputs and gradients that repeat, as the kernel returns them."""
+    """The shapes in which the kernel returns the outputs and gradients that repeat."""
     gradients = {gradient_name(key): case.full_shapes[key] for key in case.repeated if case.check == "grad"}
     return {**full_call_of(spec, case).output_shapes(), **gradients}
 
 
 def extent(spec: Spec, case: Case) -> int:
-    """The elements of the largest tensor that the kernel sees."""
-    return max(map(math.prod, [*case.full_shapes.values(), *full_call_of(spec, case).output_shapes().values()]))
+    """The number of elements in the largest tensor that the kernel sees."""
+    return max(map(math.prod, [*case.full_shapes.values(), *full_call_of(spec, case).known_shapes()]))
 
 
 def with_extent(spec: Spec, limits: Limits, case: Case, elements: int) -> Case:
@@ -43,11 +43,13 @@ def with_extent(spec: Spec, limits: Limits, case: Case, elements: int) -> Case:
 
 
 def misfit(spec: Spec, case: Case) -> str | None:
-    """Why the shapes rule out that more rows of input give just as many more rows of output."""
+    """Why the case cannot be repeated, if its output rows do not grow in step with its input rows."""
     if case.check not in ("forward", "grad") or case.layouts or case.shared or case.lod or case.after:
         return "only a forward or grad case without layouts, LoD, shared inputs and earlier calls can repeat rows"
-    if spec.verify:
+    if spec.definition.verify:
         return f"{spec.op} has several right answers, so its rows cannot be compared with each other"
+    if spec.has_unknown_lengths:
+        return f"the values decide the lengths of {spec.op}'s result, so its rows do not follow the input's"
     period, call = period_of(case), full_call_of(spec, case)
     if case.check == "grad" and not set(case.repeated) & set(case.wanted_gradients):
         return "no input with a gradient repeats"
@@ -74,7 +76,7 @@ def unrolled(spec: Spec, case: Case) -> Case:
 
 
 def with_period(case: Case, period: int) -> Case:
-    """Holding only the first so many rows."""
+    """The same case with only its first rows held."""
 
     def first(array: Array) -> Array:
         return array[: len(array) * period // period_of(case)]

@@ -14,9 +14,9 @@ from opcheck.cases.edits import resized
 from opcheck.cases.generate import Generator
 from opcheck.cases.invalid import sole_broken_rule
 from opcheck.cases.limits import Limits
-from opcheck.cases.strata import Plan
+from opcheck.cases.strata import CaseDesign
 from opcheck.cases.support import Support
-from opcheck.errors import UsageError
+from opcheck.core.errors import UsageError
 from opcheck.spec.model import Spec
 from opcheck.spec.rules import MISFITS, Call
 from opcheck.spec.shape_functions import UNKNOWN, Declared
@@ -29,7 +29,7 @@ _VALUE_DTYPE = "int64"
 
 def drawable(spec: Spec) -> Spec:
     """A bare signature does not say which numbers its attributes may be, so those without `draw` are not varied."""
-    if spec.reference:
+    if spec.definition.reference:
         return spec
     attrs = []
     for attr in spec.attrs:
@@ -38,7 +38,7 @@ def drawable(spec: Spec) -> Spec:
                 raise UsageError(f"{spec.origin}: '{attr.name}' has no default, so list its values under `draw`")
             attr = replace(attr, choices=(1.0 if attr.required else attr.default,))
         attrs.append(attr)
-    return replace(spec, attrs=tuple(attrs))
+    return replace(spec, prototype=replace(spec.prototype, attrs=tuple(attrs)))
 
 
 def shape_cases(spec: Spec, support: Support, dtype: str, seed: int, count: int | None) -> list[Case]:
@@ -51,7 +51,7 @@ def shape_cases(spec: Spec, support: Support, dtype: str, seed: int, count: int 
         for declared in (_declarations(spec, call, generator.dice) if infers else [dict[str, Declared](call.shapes)])
     ]
     clashes = _clashes(spec, support.limits, calls, generator.dice) if infers and spec.has_shape_rule else []
-    constants = list(_with_values(spec, support, seed)) if support.infers_values and spec.reference else []
+    constants = list(_with_values(spec, support, seed)) if support.infers_values and spec.definition.reference else []
     if count is None:
         return [*cases, *clashes, *constants]
     turns = itertools.zip_longest(cases[::3], cases[1::3], cases[2::3], clashes, constants)
@@ -59,17 +59,20 @@ def shape_cases(spec: Spec, support: Support, dtype: str, seed: int, count: int 
 
 
 def _calls(generator: Generator) -> list[Case]:
-    support, by_stratum = generator.support, generator.plans()
+    support, by_stratum = generator.support, generator.designs()
     styles = [
-        plan.style for name in _STRATA for plan in by_stratum[name] if max(plan.style.pinned.values(), default=0) < 12
+        design.style
+        for name in _STRATA
+        for design in by_stratum[name]
+        if max(design.style.pinned.values(), default=0) < 12
     ]
     rounds = 1 if support.few_shapes else 4
     styles += [Style(span=span, relation="random") for span in _SIZES * rounds]
     styles += [Style(rank=rank, span=(0, 2), relation="random") for rank in (1, 2) * rounds * 2]
-    plans = [Plan(style, ("positive",)) for style in styles]
+    designs = [CaseDesign(style, ("positive",)) for style in styles]
     if support.forward and support.inplace:
-        plans += [replace(plan, inplace=True) for plan in plans[::2]]
-    cases = filter(None, map(generator.case, plans))
+        designs += [replace(design, inplace=True) for design in designs[::2]]
+    cases = filter(None, map(generator.case, designs))
     distinct = list({repr((case.shapes, case.attrs, case.inplace)): case for case in cases}.values())
     if not distinct:
         raise generator.nothing_drawn()
@@ -138,7 +141,7 @@ def _with_values(spec: Spec, support: Support, seed: int) -> Iterator[Case]:
         ("positive", "ordinary", "moderate"), ((0, (1, 1)), (1, (1, 1)), (1, (4, 8)), (1, (4, 8))), ("same", "single")
     ):
         style = Style(rank=rank, span=span, relation=relation, operand=1, defaults=relation == "same")
-        if (case := generator.case(Plan(style, (recipe,)))) and all(v.ndim < 2 for v in case.inputs.values()):
+        if (case := generator.case(CaseDesign(style, (recipe,)))) and all(v.ndim < 2 for v in case.inputs.values()):
             # A division by zero would be the program's fault.
             inputs = {k: np.where(v == 0, 2, v) if k in spec.data_inputs else v for k, v in case.inputs.items()}
             yield replace(case, inputs=inputs, declared=dict(case.shapes), constants=True)

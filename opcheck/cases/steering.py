@@ -1,4 +1,4 @@
-"""Bends plans, shapes and values into a kernel's limits, so that no case is spent outside them."""
+"""Fits designs, shapes and values to a kernel's declared limits, so that no case is wasted outside them."""
 
 import copy
 import math
@@ -8,66 +8,67 @@ from typing import Any
 
 import numpy as np
 
-from opcheck import dtypes
-from opcheck.arrays import Array, float_format
 from opcheck.cases.drawing import Dice, Drawer, Style
 from opcheck.cases.limits import Limits
-from opcheck.cases.strata import Plan
+from opcheck.cases.strata import CaseDesign
 from opcheck.cases.support import Form
 from opcheck.cases.values import Draw, within
+from opcheck.core import dtypes
+from opcheck.core.arrays import Array, float_format
 from opcheck.spec.model import Spec
 from opcheck.spec.shape_functions import Shape, ShapeError
 
-_MARKERS = 100_003  # lengths from here up show which axis each drawn length ends at
+_MARKERS = 100_003  # the nth length is first drawn as this plus n, to see which axes it ends up at
 _MOST_REPEATS = 8
 _LONGEST_WORTH_TRYING = 2**16
 
 
-def steered_plans(spec: Spec, limits: Limits, plans: list[Plan]) -> list[Plan]:
-    steered = [one for plan in plans for one in _steered(spec, limits, plan)]
+def steered_designs(spec: Spec, limits: Limits, designs: list[CaseDesign]) -> list[CaseDesign]:
+    steered = [one for design in designs for one in _steered(spec, limits, design)]
     if not limits.shapes:
         return steered
-    # With the shapes given, plans that differ only in theirs are one.
-    return list({repr(plan): plan for plan in steered}.values())
+    # With --shape, designs that differed only in their shapes are now duplicates.
+    return list({repr(design): design for design in steered}.values())
 
 
-def _steered(spec: Spec, limits: Limits, plan: Plan) -> Iterator[Plan]:
-    style = plan.style
-    if plan.planted is not None and (limits.finite or limits.ranges):
-        if limits.finite and not np.isfinite(plan.planted):
+def _steered(spec: Spec, limits: Limits, design: CaseDesign) -> Iterator[CaseDesign]:
+    style = design.style
+    if design.planted is not None and spec.data_inputs and (limits.finite or limits.ranges):
+        if limits.finite and not np.isfinite(design.planted):
             return
-        operand = spec.data_inputs[plan.operand % len(spec.data_inputs)]
-        if operand in limits.ranges and plan.planted == plan.planted:
+        operand = spec.data_inputs[design.operand % len(spec.data_inputs)]
+        if operand in limits.ranges and design.planted == design.planted:
             low, high = limits.ranges[operand]
-            plan = replace(plan, planted=min(max(plan.planted, low), high))
-    if plan.other_dtype and limits.input_dtypes:
+            design = replace(design, planted=min(max(design.planted, low), high))
+    if design.other_dtype and limits.input_dtypes:
         return
     if limits.shapes:
-        if plan.scalar is None:
-            yield replace(plan, style=Style(defaults=style.defaults, attrs=style.attrs), repeats_shapes=False)
+        if design.scalar is None:
+            yield replace(design, style=Style(defaults=style.defaults, attrs=style.attrs), repeats_shapes=False)
         return
     if not limits.broadcast:
         if style.relation not in ("same", "random"):
             return
-        plan = replace(plan, style=replace(style, relation="same"))
-    # Where a long vector of packed values must be cut short, several take its place.
+        design = replace(design, style=replace(style, relation="same"))
+    # If the limits shorten a vector that packs many values, the design is repeated to hold as many.
     packed = style.pinned.get(0, 1) if spec.elementwise and style.rank == 1 else 1
-    yield from [plan] * min(math.ceil(packed / max(limits.fitted(packed, 0, 1), 1)) or 1, _MOST_REPEATS)
+    yield from [design] * min(math.ceil(packed / max(limits.fitted(packed, 0, 1), 1)) or 1, _MOST_REPEATS)
 
 
-def longest_plans(limits: Limits) -> list[Plan]:
-    """A kernel is most likely wrong at the very end of what it takes."""
+def longest_designs(limits: Limits) -> list[CaseDesign]:
+    """Designs at the longest lengths that the kernel takes, where it is most likely to be wrong."""
     ends = {n for most in limits.max_length.values() if most <= _LONGEST_WORTH_TRYING for n in (most, most - 1)}
     styles = (Style(rank, (2, 3), {ordinal: n}) for n in sorted(ends) for rank, ordinal in ((1, 0), (2, 0), (2, 1)))
-    return [Plan(style) for style in styles]
+    return [CaseDesign(style) for style in styles]
 
 
 def steered_call(
     spec: Spec, form: Form, dtype: str, style: Style, dice: Dice, limits: Limits, modest: bool
 ) -> tuple[dict[str, Shape], dict[str, Any]]:
-    """Drawn twice with the same choices: first with marked lengths, then with lengths that suit their axes."""
+    """Draws twice with the same choices: to learn each length's axes, then to fit it to those axes' limits."""
     given = dice.deal("given shapes", limits.shapes) if limits.shapes else {}
-    style = _in_rank(style, tuple(map(len, given.values())) or limits.ranks.get(spec.data_inputs[0]), bool(given), dice)
+    first = spec.dtype_attr or spec.data_inputs[0]
+    style = _in_rank(style, tuple(map(len, given.values())) or limits.ranks.get(first), bool(given), dice)
     rehearsal = copy.copy(dice)
     rehearsal.random, rehearsal.decks = copy.copy(dice.random), copy.deepcopy(dice.decks)
     present = tuple(given)
@@ -93,14 +94,14 @@ def steered_call(
 
 
 def _in_rank(style: Style, ranks: tuple[int, ...] | None, highest: bool, dice: Dice) -> Style:
-    """At the nearest rank that is allowed, with each pinned length as far from the end as it was."""
+    """The style at the nearest allowed rank. Each pinned length keeps its distance from the last axis."""
     if not ranks or (style.rank in ranks and not highest):
         return style
     if highest or style.rank is None:
         return replace(style, rank=max(ranks) if highest else dice.deal("ranks", ranks))
     old = style.rank
     rank = min(ranks, key=lambda one: (abs(one - old), -one))
-    pinned = {max(ordinal + rank - old, 0): length for ordinal, length in style.pinned.items()} if rank else {}
+    pinned = {n if n < 0 else max(n + rank - old, 0): length for n, length in style.pinned.items()} if rank else {}
     return replace(style, rank=rank, pinned=pinned, span=(1, 3) if rank > old and pinned else style.span)
 
 

@@ -1,16 +1,16 @@
-"""What an implementation of one op takes. Generation aims at it."""
+"""What an implementation of one op supports. Cases are drawn to fit it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from opcheck import dtypes
-from opcheck.arrays import cast, dtype_name
-from opcheck.cases.case import GRADIENT_CHECKS, Case, call_of, data_keys, fits_in_place
-from opcheck.cases.layouts import LAYOUTS
+from opcheck.cases.case import CALLED_AS, GRADIENT_CHECKS, Case, call_of, case_dtype, data_keys, fits_in_place
+from opcheck.cases.layouts import LAYOUTS, WRITABLE
 from opcheck.cases.limits import Limits
-from opcheck.dtypes import ALL as ALL_DTYPES
+from opcheck.core import dtypes
+from opcheck.core.arrays import cast, dtype_name
+from opcheck.core.dtypes import ALL as ALL_DTYPES
 from opcheck.spec.model import Spec, base_name
 from opcheck.spec.rules import output_dtype
 
@@ -63,25 +63,46 @@ class Support:
     buffers: tuple[str, ...] = ()  # the outputs and gradients that the kernel is handed memory for
     limits: Limits = field(default_factory=Limits)
     budget_multiple: float = 1.0  # of every error budget, where the project's config overrides it
+    unreliable: Mapping[str, str] = field(default_factory=dict)  # by dtype, why wrong values may not be the kernel's
+    buffer_layouts: tuple[str, ...] = ()  # those that the buffers may have, beside the contiguous one
+    modes: tuple[str, ...] = ()  # those of `case.MODES` that it has
+    dtype_trials: int = 1  # under `declines_by_dtype`, how many of the first cases must be declined
+    # For the checks whose calls it compiles, many in one graph: the most signatures that a result draws by default
+    compiled_calls: Mapping[str, int] = field(default_factory=dict)
+    dialect: str = ""  # of the spec's `calls`
+    call_names: tuple[str, ...] = ()  # those of them that it has
+    tangent: Form | None = None  # the calls that have a forward-mode derivative
 
     def within(self, limits: Limits) -> "Support":
+        is_strided = self.buffers and limits.keys.get("strided_out", bool(self.buffer_layouts))
         return replace(
             self,
+            buffer_layouts=tuple(name for name in self.layouts if name in WRITABLE) if is_strided else (),
             dtypes=tuple(name for name in self.dtypes if limits.dtypes is None or name in limits.dtypes),
             layouts=() if limits.keys.get("contiguous") is True else self.layouts,
             validates=limits.keys.get("validates", self.validates),
             few_shapes=limits.keys.get("few_shapes", self.few_shapes),
             promotions={} if limits.input_dtypes else self.promotions,
+            variants={**self.variants, **limits.variants},
             limits=limits,
         )
 
     def for_inference(self) -> "Support":
         """What the `shape` check draws its calls from."""
-        return replace(self, forward=self.inference, inplace=self.inplace_inference, layouts=(), scalar_operands=())
+        return replace(
+            self,
+            forward=self.inference,
+            inplace=self.inplace_inference,
+            layouts=(),
+            buffer_layouts=(),
+            scalar_operands=(),
+            modes=(),
+            call_names=(),
+        )
 
     def form(self, check: str, inplace: bool) -> Form | None:
         if check in GRADIENT_CHECKS:
-            return self.gradient if check == "grad" else self.second_gradient
+            return {"grad": self.gradient, "grad2": self.second_gradient, "jvp": self.tangent}[check]
         return self.inplace if inplace else self.forward
 
     def offers(self, check: str) -> bool:
@@ -94,7 +115,7 @@ class Support:
         case = replace(case, inputs=case.inputs | {k: cast(case.inputs[k], own[base_name(k)][0]) for k in recast})
         keys = self.promoted_keys(spec, case)
         kinds = [python_type(case, key) if key in case.scalars else dtype_name(case.inputs[key]) for key in keys]
-        mixed = {kind for kind in kinds if kind in dtypes.ALL}
+        mixed = {kind for kind in kinds if kind in dtypes.KNOWN}
         if not set(case.scalars) <= set(self.scalar_operands) or (
             len(mixed) > 1 and (kinds[0], kinds[1]) not in self.promotions
         ):
@@ -108,23 +129,30 @@ class Support:
         )
         return replace(
             case,
-            layouts={
-                key: layout
-                for key, layout in case.layouts.items()
-                if layout in self.layouts and base_name(key) not in self.limits.contiguous
-            },
+            layouts={key: layout for key, layout in case.layouts.items() if layout in self.layouts_of(case, key)},
             inplace=fits and self.inplace is not None and (case.inplace or self.forward is None),
             upstream={key: cast(v, result_dtypes[base_name(key)]) for key, v in case.upstream.items()},
             directions={key: cast(v, dtype_name(case.inputs[key])) for key, v in case.directions.items()},
             lod=case.lod if self.has_lod else {},
+            reused=case.reused and self.guards,
             extra=case.extra if self.takes_extra else (),
+            modes=tuple(
+                mode for mode in case.modes if mode in self.modes or mode.removeprefix(CALLED_AS) in self.call_names
+            ),
             after=tuple(self.adapted(spec, earlier) for earlier in case.after),
         )
 
+    def layouts_of(self, case: Case, key: str) -> tuple[str, ...]:
+        """Those that an input, an upstream gradient or a buffer may have."""
+        if key in case.buffer_layouts:
+            return self.buffer_layouts if base_name(key) in self.buffers else ()
+        return () if base_name(key) in self.limits.contiguous else self.layouts
+
     def keeps_dtype_in_place(self, spec: Spec, case: Case) -> bool:
-        if spec.inplace is None:
+        if spec.prototype.inplace is None:
             return False
-        return self.result_dtypes(spec, case)[spec.outputs[0].name] == dtype_name(case.inputs[spec.inplace])
+        due, written = self.result_dtypes(spec, case), spec.prototype.overwritten_keys(case.inputs)
+        return all(due[base_name(output)] == dtype_name(case.inputs[key]) for key, output in written.items())
 
     def promoted_keys(self, spec: Spec, case: Case) -> list[str]:
         """The data inputs, less those that are declared to have a dtype of their own."""
@@ -132,18 +160,25 @@ class Support:
 
     def compute_dtype(self, spec: Spec, case: Case) -> str:
         """The one dtype to which the data inputs are promoted."""
+        if spec.dtype_attr:
+            return case_dtype(spec, case)
         alike = {array.dtype for array in case.inputs.values()}
         if len(alike) == 1 and not case.scalars and not self.promotions:
             return dtype_name(next(iter(case.inputs.values())))
-        keys = self.promoted_keys(spec, case)
+        keys, promotions = self.promoted_keys(spec, case), self._promotions_for(spec, case)
         result, *others = (dtype_name(case.inputs[key]) for key in keys if key not in case.scalars)
         for other in others:
-            result = self.promotions.get((result, other)) or (
-                result if other == result else common_dtype(result, other)
-            )
+            result = promotions.get((result, other)) or (result if other == result else common_dtype(result, other))
         for key in case.scalars:
-            result = self.promotions.get((result, python_type(case, key)), result)
+            result = promotions.get((result, python_type(case, key)), result)
         return result
+
+    def _promotions_for(self, spec: Spec, case: Case) -> Mapping[tuple[str, str], str]:
+        """Only Python's `/` takes integers to floats. A call that sets an attribute is not that operator."""
+        if not self.promotions or all(v == spec.defaults.get(k) or k == spec.axis_attr for k, v in case.attrs.items()):
+            return self.promotions
+        whole = {*dtypes.INTEGERS, "int"}
+        return {pair: to for pair, to in self.promotions.items() if to in whole or not whole.issuperset(pair)}
 
     def result_dtypes(self, spec: Spec, case: Case, dtype: str | None = None) -> dict[str, str]:
         """Each output's dtype, by name. `dtype` is the compute dtype, where the caller has it."""
@@ -162,6 +197,6 @@ def python_type(case: Case, key: str) -> str:
 
 
 def common_dtype(first: str, second: str) -> str:
-    """NumPy's promotion, with bfloat16 counted as float32."""
-    names = ("float32" if name == "bfloat16" else name for name in (first, second))
+    """NumPy's promotion, with bfloat16 and the low-precision dtypes counted as float32."""
+    names = ("float32" if name in ("bfloat16", *dtypes.LOW) else name for name in (first, second))
     return dtypes.canonical(np.result_type(*names).name)

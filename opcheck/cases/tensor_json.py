@@ -7,13 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from opcheck import dtypes
-from opcheck.arrays import NUMPY_DTYPES, Array, cast, dtype_name, float_format, integer_range
-from opcheck.errors import unknown
+from opcheck.core import dtypes
+from opcheck.core.arrays import NUMPY_DTYPES, Array, cast, dtype_name, float_format, integer_range
+from opcheck.core.errors import unknown
 
 MOST_ELEMENTS = 2**27
 _MOST_REPEATED_ELEMENTS = 2**40
-_KEYS = ("dtype", "shape", "period", "values", "file", "base64", "layout", "scalar", "lod", "declared", "constant")
+_KEYS = (
+    *("dtype", "shape", "period", "values", "file", "base64"),
+    *("layout", "scalar", "lod", "declared", "constant", "parameter"),
+)
 _MOST_DIMENSIONS = 32
 _MOST_LISTED = 200_000
 _PERIODS = (1, 16)  # of constant tensors, and of the plain values that shrinking puts in
@@ -41,11 +44,24 @@ def number_from_json(value: Any) -> Any:
     raise ValueError(f"{value!r} is not a number")
 
 
+def has_nan_payload(flat: Array) -> bool:
+    """Whether a flat array holds a NaN whose bits the text "nan" or "-nan" would lose."""
+    if dtype_name(flat) not in dtypes.INEXACT:
+        return False
+    if dtype_name(flat) in dtypes.LOW_FLOATS:
+        return flat.astype(float).astype(flat.dtype).tobytes() != flat.tobytes()
+    parts = flat.view(flat.real.dtype) if np.iscomplexobj(flat) else flat
+    nans = parts[np.isnan(parts)]
+    return bool(np.copysign(np.nan, nans.astype(float)).astype(parts.dtype).tobytes() != nans.tobytes())
+
+
 def tensor_to_json(array: Array, full_shape: tuple[int, ...] | None = None) -> dict[str, Any]:
     """With `full_shape`, the array is the first rows of a tensor that repeats them."""
     dtype = dtype_name(array)
     head = {"dtype": dtype, "shape": list(full_shape or array.shape)} | ({"period": len(array)} if full_shape else {})
     flat = np.ascontiguousarray(array).reshape(-1)
+    if has_nan_payload(flat):
+        return head | {"base64": base64.b64encode(flat.tobytes()).decode()}
     for period in _PERIODS:
         if flat.size > 8 * period and flat[period:].tobytes() == flat[:-period].tobytes():
             flat = flat[:period]
@@ -56,7 +72,7 @@ def tensor_to_json(array: Array, full_shape: tuple[int, ...] | None = None) -> d
 
 
 def tensor_from_json(data: Any, folder: Path) -> Array:
-    """Of a tensor with a period, its first rows. Raises ValueError with the cause."""
+    """A tensor with a period is returned as its first rows. Raises ValueError with the cause."""
     if not isinstance(data, dict):
         raise ValueError('a tensor is written {"dtype": ..., "shape": [...], "values": [...]}')
     for key in data.keys() - set(_KEYS):
@@ -107,6 +123,12 @@ def _read_binary(path: Path, dtype: str, size: int) -> Array:
 def _of_dtype(number: Any, dtype: str) -> Any:
     if isinstance(number, complex) and dtype not in dtypes.COMPLEX:
         raise ValueError(f"{number} is complex, and the dtype is {dtype}")
+    if dtype in dtypes.LOW_FLOATS:
+        held = float(cast(float(min(max(number, -1e308), 1e308) if type(number) is int else number), dtype))
+        is_lost = abs(number) > float_format(dtype).largest or not math.isfinite(held) or number != number
+        if is_lost and repr(held) != repr(number):
+            raise ValueError(f"{number} is not a value of {dtype}")
+        return number
     if dtype in dtypes.INEXACT:
         form = float_format(dtype)
         for part in (number.real, number.imag):

@@ -1,14 +1,17 @@
 """Whether a case that was read from a file is a call of its op. Each function raises ValueError with the cause."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
-from opcheck import dtypes
-from opcheck.arrays import dtype_name, integer_range
 from opcheck.cases.case import GRADIENT_CHECKS, Case, broken_rules, call_of, case_dtype, fits_in_place
 from opcheck.cases.repetition import misfit
+from opcheck.cases.result_shapes import result_shapes
 from opcheck.cases.tensor_json import MOST_ELEMENTS
+from opcheck.core import dtypes
+from opcheck.core.arrays import dtype_name, integer_range
 from opcheck.spec.model import Spec, grouped
+from opcheck.spec.shape_functions import Shape
 
 _MOST_LEVELS = 32
 _MOST_IN_ALL = 4 * MOST_ELEMENTS
@@ -31,6 +34,14 @@ def check_extent(data: Any) -> None:
         raise ValueError(f"its tensors are past the limit of {_MOST_IN_ALL} elements in all")
 
 
+def oversized(output_shapes: Mapping[str, Shape]) -> str | None:
+    """Small inputs can broadcast to an output that no memory holds."""
+    for key, shape in output_shapes.items():
+        if math.prod(shape) > MOST_ELEMENTS:
+            return f"{key} would have the shape {list(shape)}, which is past the limit of {MOST_ELEMENTS} elements"
+    return None
+
+
 def check_arguments(spec: Spec, case: Case) -> None:
     given = grouped(case.inputs, spec.inputs)
     for tensor in spec.inputs:
@@ -44,8 +55,10 @@ def check_arguments(spec: Spec, case: Case) -> None:
             raise ValueError(f"{key}: a scalar has the shape [], and stands beside a tensor")
     if len({(case.inputs[key].shape, case.inputs[key].tobytes()) for key in case.shared}) > 1:
         raise ValueError(f"{' and '.join(case.shared)} are shared, but differ")
+    if spec.dtype_attr and spec.dtype_attr not in spec.defaults | case.attrs:
+        raise ValueError(f"the attribute '{spec.dtype_attr}' is missing, and has no default")
     dtype = case_dtype(spec, case)
-    if dtype not in spec.dtypes + spec.framework_dtypes:
+    if dtype not in spec.dtypes + spec.dtype_rules.framework_only:
         raise ValueError(f"{spec.op} is not defined for {dtype}")
     for attr in spec.attrs:
         value = case.attrs.get(attr.name)
@@ -75,13 +88,18 @@ def check_call(spec: Spec, case: Case) -> None:
         raise ValueError(f"not a valid call of {spec.op}: {next(iter(broken.values()))}")
     if case.inplace and not fits_in_place(spec, call):
         raise ValueError(f"{spec.op} has no in-place form for these shapes")
-    is_differentiable = spec.backward and case.differentiable and set(case.wrt) <= set(case.differentiable)
+    is_differentiable = spec.gradient.backward and case.differentiable and set(case.wrt) <= set(case.differentiable)
     if case.check in GRADIENT_CHECKS and not is_differentiable:
         raise ValueError(f"{spec.op} has no gradient for these inputs")
+    if case.check == "jvp" and case.upstream:
+        raise ValueError("a jvp case has `directions` for its inputs, and no `upstream`")
     for key, array in case.directions.items():
         if key not in case.differentiable or array.shape != case.inputs[key].shape:
             raise ValueError(f"a direction needs a differentiable input {key} of its shape")
     shapes = call.output_shapes()
+    if cause := oversized(shapes):
+        raise ValueError(cause)
+    shapes = result_shapes(spec, case) if case.upstream else shapes
     for key, array in case.upstream.items():
         if array.shape != shapes.get(key):
             raise ValueError(f"the upstream gradient of {key} must have the shape {list(shapes.get(key, ()))}")

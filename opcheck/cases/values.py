@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from opcheck import dtypes
-from opcheck.arrays import NUMPY_DTYPES, Array, FloatFormat, cast, float_format, integer_range
+from opcheck.core import dtypes
+from opcheck.core.arrays import NUMPY_DTYPES, Array, FloatFormat, cast, every_code, float_format, integer_range
 
 NAN, INF = math.nan, math.inf
 _WIDE = 256  # of a range of integers, on each side of zero
@@ -24,12 +24,17 @@ def edge_values(dtype: str) -> tuple[Any, ...]:
         low, high = integer_range(dtype)
         return tuple(dict.fromkeys(value for value in (low, high, 0, -1) if value >= low))
     form = float_format(dtype)
-    return (NAN, INF, -INF, 0.0, -0.0, form.smallest_subnormal, form.largest, -form.largest)
+    values = (NAN, INF, -INF, 0.0, -0.0, form.smallest_subnormal, form.largest, -form.largest)
+    if dtype in dtypes.LOW_FLOATS:  # which lack some of them
+        return tuple(value for value in values if repr(float(cast(value, dtype))) == repr(value))
+    return values
 
 
 @cache
 def special_values(dtype: str) -> Array:
     """The values of which every pairing across operands is tried."""
+    if dtype in dtypes.LOW:
+        return every_code(dtype)
     values: list[Any] = list(edge_values(dtype))
     if dtype in dtypes.INTEGERS:
         low, high = integer_range(dtype)
@@ -135,6 +140,25 @@ def _neighbours(draw: Draw) -> Array:
     return np.asarray(draw.shared(1.0, -1.5, 1024.0, 0.09375) * (1 + draw.form.eps * draw.whole(0, 3)))
 
 
+def _few_bits(draw: Draw) -> Array:
+    """The values of narrower formats, the ties between them, and what lies an ulp to either side."""
+    exponents = np.where(draw.uniform(0, 1) < 0.7, draw.whole(-5, 5), draw.whole(-19, 12))
+    return np.asarray(draw.whole(-32, 32) * np.exp2(exponents) * (1 + draw.form.eps * draw.pick([0, 0, 0, 1, -1])))
+
+
+def _scales(draw: Draw) -> Array:
+    """A quotient is exactly on a tie only under a power of two. 16-bit floats hold a scale of 8 bits."""
+    bits = draw.shared(1, 1, 8, 53, 53)
+    return np.asarray(np.floor(draw.uniform(1, 2) * 2.0 ** (bits - 1)) * np.exp2(draw.whole(-6, 1) + 1 - bits))
+
+
+def _float_codes(draw: Draw) -> Array:
+    """As scaled data has them. A scale of e8m0 is no data input, so no stratum would give it its special values."""
+    values = draw.ordinary() * min(draw.form.largest / 4, 100) * np.exp2(-draw.whole(0, 6))
+    is_special = (draw.dtype == dtypes.E8M0) & (draw.uniform(0, 1) < 0.1)
+    return np.where(is_special, draw.pick(edge_values(draw.dtype)), values)
+
+
 def _inner(form: FloatFormat) -> float:
     """The edge of the range in which gradients, which square and invert their inputs, can be judged."""
     return float(form.largest**0.85)
@@ -143,6 +167,8 @@ def _inner(form: FloatFormat) -> float:
 _FLOAT_RECIPES: dict[str, Callable[[Draw], Array]] = {
     "ordinary": Draw.ordinary,
     "positive": lambda d: d.uniform(0.1, 4),
+    "one-sign": lambda d: d.uniform(0.5, 2.3),  # a mean far from a power of two, at which a stalled total ends
+    "spaced": lambda d: (d.rng.permutation(d.size) + 0.25) * (8 / max(d.size, 1)) - 4,
     "unit": lambda d: d.uniform(-1, 1),
     "whole": lambda d: d.whole(-3, 3),
     "decimal": lambda d: d.whole(-40, 40) / d.pick([1, 2, 10, 10]),
@@ -164,8 +190,15 @@ _FLOAT_RECIPES: dict[str, Callable[[Draw], Array]] = {
     "negative-offset": lambda d: d.ordinary() - d.shared(120, 1000, 10000),
     "offset-ties": lambda d: d.whole(0, 2) * 2 + d.shared(1, -1) * 2.0 ** (d.form.precision - 1),
     "neighbours": _neighbours,
+    # Their squares agree in nearly all of their bits.
+    "close": lambda d: d.shared(3.3, -47.0, 0.7) * (1 + d.form.eps**0.6 * d.ordinary()),
     "constant": lambda d: np.full(d.size, d.shared(0.1, -0.7)),
     "sparse": lambda d: d.ordinary() * (d.uniform(0, 1) < 0.7),
+    "few-bits": _few_bits,
+    "scales": _scales,
+    "small-scales": lambda d: _scales(d) / 32,
+    "codes": _float_codes,
+    "zero-points": lambda d: np.zeros(d.size),
     "ones": lambda d: np.ones(d.size),
     "zero": lambda d: np.zeros(d.size),
     "upstream": lambda d: d.signs() * d.uniform(0.5, 2),
@@ -189,7 +222,7 @@ def _signed(draw: Draw, sizes: Array) -> Array:
 
 
 def _small(draw: Draw, low: int, high: int) -> Array:
-    return draw.whole(max(low, integer_range(draw.dtype)[0]), high)
+    return draw.whole(max(low, integer_range(draw.dtype)[0]), min(high, _top(draw)))
 
 
 def _top(draw: Draw) -> int:
@@ -198,7 +231,8 @@ def _top(draw: Draw) -> int:
 
 _INTEGER_RECIPES: dict[str, Callable[[Draw], Array]] = {
     "ordinary": lambda d: _small(d, -9, 9),
-    "positive": lambda d: d.whole(1, 9),
+    "positive": lambda d: _small(d, 1, 9),
+    "one-sign": lambda d: d.whole(1, 2),
     "whole": lambda d: _small(d, -3, 3),
     "moderate": lambda d: _small(d, -70, 70),
     "log-uniform": lambda d: _bits(d, _top(d).bit_length()),
@@ -209,6 +243,8 @@ _INTEGER_RECIPES: dict[str, Callable[[Draw], Array]] = {
     "root-shares": lambda d: _below(d, math.isqrt(_top(d) // max(d.size, 1))),
     "neighbours": lambda d: np.uint64(_top(d) - _top(d) // 8) - d.whole(0, 3).astype(np.uint64),
     "constant": lambda d: np.full(d.size, d.shared(1, 3)),
+    "codes": lambda d: _small(d, -(2**16), 2**16),
+    "zero-points": lambda d: _small(d, -(2**16), 2**16) * (_top(d) < 2**16),  # an accumulator has none
     "sparse": lambda d: _small(d, -9, 9) * (d.uniform(0, 1) < 0.7),
 }
 
@@ -219,11 +255,20 @@ def has_recipe(recipe: str, dtype: str) -> bool:
     return recipe in (_FLOAT_RECIPES if dtype in dtypes.INEXACT else _INTEGER_RECIPES)
 
 
+def _held(values: Array, dtype: str) -> Array:
+    """Most low-precision floats would turn what they cannot hold into NaN."""
+    if dtype not in dtypes.LOW_FLOATS:
+        return values
+    form = float_format(dtype)
+    low = form.smallest_normal if dtype == dtypes.E8M0 else -form.largest
+    return np.asarray(np.clip(abs(values) if low > 0 else values, low, form.largest))
+
+
 def draw_values(recipe: str, draw: Draw) -> Array:
     """A flat array. A dtype that lacks the recipe gets ordinary values."""
     dtype = draw.dtype
     if dtype in dtypes.FLOATS and (make := _FLOAT_RECIPES.get(recipe)):
-        return make(draw).astype(NUMPY_DTYPES[dtype])
+        return _held(make(draw), dtype).astype(NUMPY_DTYPES[dtype])
     if "+" in recipe:
         parts = recipe.split("+")
         share = Draw(draw.rng, dtype, draw.size // len(parts) + 1, draw.common)
