@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import Array, everywhere
+from opcheck.core.arrays import Array, everywhere
 from opcheck.oracle.gradients import REFERENCE_NOISE
 
 
 def bisected(moved: Callable[[Array], Array], upstream: Array, steps: Array, got: Array, may_be_linear: bool) -> int:
-    """Follows the half in which the gradient `got` predicts a random move worse, down to one coordinate.
+    """Bisects to one coordinate, each time keeping the half where `got` predicts the effect of a random move worse.
 
     `moved` gives the flat outputs after a move.
     """

@@ -7,8 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import EXPONENT_BITS, Array, FloatFormat, everywhere, float_format
-from opcheck.oracle.evaluation import SLOW_IN_LONGDOUBLE, Evaluation, as_doubles
+from opcheck.core.arrays import EXPONENT_BITS, Array, FloatFormat, everywhere, float_format
+from opcheck.oracle.evaluation import Evaluation
+from opcheck.oracle.growth import growth_of_sum, length_of_sum
+from opcheck.oracle.halves import SINGLE, roundings, works_in_float32
+from opcheck.oracle.terms import on_sizes, under_other_signs
 from opcheck.spec.model import Accuracy
 from opcheck.spec.rules import evaluate
 
@@ -18,7 +21,7 @@ _LARGEST = np.finfo(np.float64).max
 
 
 def allowance(form: FloatFormat) -> int:
-    """K: how many roundings' worth of error a library function may gather."""
+    """K: the number of rounding errors that a library function may accumulate."""
     return 4 if form.bits == 16 else 16
 
 
@@ -50,14 +53,16 @@ def narrowed(sizes: Array) -> Array:
     return sizes if sizes.dtype != np.longdouble else np.asarray(np.minimum(sizes.astype(np.float64), _LARGEST))
 
 
-class Budget:
-    """The bound for one output, and where an overflow on the way leaves it unjudged."""
+class ErrorBudget:
+    """The error bound of each element of one output, and the elements in which an intermediate overflows."""
 
-    def __init__(self, evaluation: Evaluation, key: str, value: Array, flushes: bool) -> None:
-        self._evaluation, self._key = evaluation, key
+    def __init__(self, evaluation: Evaluation, key: str, value: Array, flushes: bool, closely: bool = False) -> None:
+        self._evaluation, self._key, self._closely = evaluation, key, closely
+        self.may_grow = False  # if it is worked out `closely`
         self._accuracy: Accuracy = evaluation.spec.output(key).accuracy
         self._form = form = evaluation.format_of(key)
         self._accumulator = evaluation.accumulator(form)
+        self._in_float32 = bool(self._accuracy.stored) and works_in_float32(form, self._accumulator)
         self._size = narrowed(finite_size(value))  # a budget needs few digits, and longdouble is slow
         self._is_wide = value.dtype.char in "gG"
         self.terms: Any = 0  # the size of what is added up on the way, where that exceeds the result
@@ -73,6 +78,10 @@ class Budget:
     def _arithmetic(self) -> Any:
         rule = self._accuracy.ulps
         bound = self._ulp * (self._evaluation.spread(rule, self._key) if rule else 2)
+        if self._accuracy.scale:
+            scale = self._evaluation.spread(self._accuracy.scale, self._key)
+            self.terms = narrowed(np.where(np.isfinite(scale), scale, 0))
+            bound = bound + self._form.eps * self.terms
         if not self._flushes:
             return bound
         # Each part of a complex result is a sum of two products.
@@ -80,15 +89,22 @@ class Budget:
 
     def _formula(self) -> Any:
         scale: Any = 0
-        rounding = self._ulp
+        working = SINGLE if self._in_float32 else self._form
+        rounding = working.eps * self._size if self._in_float32 else self._ulp
         if (rule := self._accuracy.scale) or self._accuracy.model == "formula":
-            scale = self._evaluation.spread(rule, self._key) if rule else self._measured_sensitivity()
+            scale = self._evaluation.spread(rule, self._key, form=working) if rule else self._measured_sensitivity()
             self.terms = scale = np.where(np.isfinite(scale), scale, 0)
-            rounding = rounding + self._form.eps * scale
-        bound = allowance(self._form) * rounding + self._tiny
+            rounding = rounding + working.eps * scale
+        bound = allowance(working) * rounding + self._tiny + self._narrow_roundings()
         if self._accuracy.length or not (self._accuracy.scale or self._evaluation.spec.elementwise):
             bound = bound + self._growth() * self._accumulator.eps * np.maximum(self._size, scale)
         return bound
+
+    def _narrow_roundings(self) -> Any:
+        """Of the result, in either direction, and of what the spec says that a 16-bit kernel stores."""
+        if self._form.bits != 16 or not (rule := self._accuracy.stored):
+            return 0
+        return self._ulp + roundings(self._evaluation.spread(rule, self._key), self._form)
 
     def _measured_sensitivity(self) -> Any:
         """How far the output moves when every input moves by a relative amount."""
@@ -108,33 +124,40 @@ class Budget:
         return np.fmax.reduce([moved(factors) for factors in draws])
 
     def _length(self) -> int:
-        evaluation = self._evaluation
-        if self._accuracy.length:
-            return int(evaluate(self._accuracy.length, evaluation.call))
-        largest = max(array.size for array in evaluation.data().values())
-        longest = max(max(array.shape, default=1) for array in evaluation.data().values())
-        return int(max(largest // max(self._size.size, 1), longest))
+        return length_of_sum(self._evaluation, self._key)
 
     def _growth(self) -> float:
-        length = self._length()
-        # In a declared narrow accumulator a long sum outgrows its terms, and then rounds them all one way.
-        if self._evaluation.limits.accumulator and length * self._accumulator.eps > 2**-4:
-            return growth(length, 1)
-        shares = [likeness(values) for values in self._evaluation.data().values()] if length > 4 else [0]
-        # A plain sum's terms are products of its inputs. A formula may sum a function of any one of them.
-        return growth(length, math.floor(min(shares)) if self._accuracy.model == "sum" else max(shares))
+        data, is_sum = list(self._evaluation.data().values()), self._accuracy.model == "sum"
+        return growth_of_sum(self._evaluation, self._length(), data, is_sum, self._accumulator)
 
     def _sum(self) -> Any:
-        self.terms = terms = sum_of_sizes(self._evaluation, self._key)
         form, accumulator = self._form, self._accumulator
+        terms, of_factors = self._terms_of_sum()
+        self.terms = terms
         # Products of 16-bit floats are formed in float32, and wider ones in their own dtype.
         room = min(max(form.largest, float_format("float32").largest), accumulator.largest)
         self.overflows = self.overflows | (terms > room * (1 - 4 * form.eps))
         least = max(min(self._tiny, 2.0**-149), accumulator.smallest_subnormal)
         underflow = self._length() * (4 * max(self._tiny, least) if self._flushes else least)
-        # A wider accumulator does not spare the products their rounding.
+        # The products are rounded even if the accumulator is wider.
         rounding = 4 * max(accumulator.eps, min(form.eps, 2.0**-23)) + self._growth() * accumulator.eps
-        return 4 * self._ulp + rounding * terms + underflow
+        of_result = self._narrow_roundings() + (0 if self._in_float32 else 4 * self._ulp)
+        return of_result + of_factors + rounding * terms + underflow
+
+    def _terms_of_sum(self) -> tuple[Any, Any]:
+        """The sum of their sizes, and the error of any factors that a 16-bit kernel computes first and stores."""
+        evaluation, key = self._evaluation, self._key
+        sizes = _sizes_of_data(evaluation)
+        signed = on_sizes(evaluation, key, sizes)
+        total = abs(signed)
+        # Other signs cost many calls of the reference, so they wait for a sign of a subtraction, or for a failure.
+        is_too_small = np.count_nonzero((signed.real < 0) | (2 * total < self._size))
+        self.may_grow = not (self._closely or is_too_small)
+        if self.may_grow or not (terms := under_other_signs(evaluation, key, sizes, total)):
+            return total, 0
+        # Without `stored`, a difference and its product with a scale are taken to be rounded.
+        of_factors = 4 * np.fmax(terms.typical, self._size) * (self._form.bits == 16 and not self._accuracy.stored)
+        return np.fmax(terms.total, self._size), roundings(of_factors, self._form)
 
     def _fft(self) -> Any:
         evaluation = self._evaluation
@@ -165,12 +188,12 @@ class Budget:
         return 4 * self._ulp + rounding + leakage + 4 * length * self._tiny
 
 
-_MODELS: dict[str, Callable[[Budget], Any]] = {
-    "arithmetic": Budget._arithmetic,
-    "function": Budget._formula,
-    "formula": Budget._formula,
-    "sum": Budget._sum,
-    "fft": Budget._fft,
+_MODELS: dict[str, Callable[[ErrorBudget], Any]] = {
+    "arithmetic": ErrorBudget._arithmetic,
+    "function": ErrorBudget._formula,
+    "formula": ErrorBudget._formula,
+    "sum": ErrorBudget._sum,
+    "fft": ErrorBudget._fft,
 }
 
 
@@ -189,33 +212,10 @@ def overflow_on_the_way(evaluation: Evaluation, key: str, largest: Any, smallest
     return overflows
 
 
+def _sizes_of_data(evaluation: Evaluation) -> dict[str, Array]:
+    return {name: finite_size(array).astype(array.dtype) for name, array in evaluation.data().items()}
+
+
 def sum_of_sizes(evaluation: Evaluation, key: str) -> Any:
-    """The op applied to the sizes of its finite inputs: the most that any order of summation meets."""
-
-    def total(inputs: dict[str, Array]) -> Any:
-        sizes = {name: finite_size(inputs[name]).astype(inputs[name].dtype) for name in evaluation.data()}
-        return abs(evaluation.run(inputs | sizes)[key])
-
-    doubles = as_doubles(evaluation.inputs) if evaluation.case.size > SLOW_IN_LONGDOUBLE else None
-    if doubles and everywhere(np.isfinite(quick := total(doubles))):
-        return quick  # a budget needs few digits
-    return total(evaluation.inputs)
-
-
-def growth(length: int, likeness: float) -> float:
-    """Roundings of a sum cancel like a random walk, but for those of terms so alike that they round alike."""
-    return max(math.sqrt(length), likeness * length / 2 if length > 4 else 0)
-
-
-def likeness(values: Array) -> float:
-    """1 for few distinct values, or all of about one size and sign. Else the root of the chance that two are equal."""
-    sample = values.ravel()[:: max(values.size // 256, 1)]
-    if not sample.size or abs(sample - sample[0]).max() <= abs(sample[0]) / 4:
-        return 1
-    ordered = np.sort(sample)
-    if not np.count_nonzero(ordered[1:] == ordered[:-1]) and ordered[-1] == ordered[-1]:
-        return 0
-    counts = np.unique(ordered, return_counts=True)[1]
-    if len(counts) <= min(8, sample.size // 4):
-        return 1
-    return math.sqrt((counts * (counts - 1)).sum()) / sample.size
+    """The op applied to the sizes of its finite inputs: a bound on the partial sums in any order of summation."""
+    return abs(on_sizes(evaluation, key, _sizes_of_data(evaluation)))

@@ -1,4 +1,4 @@
-"""Terms that cancel in a right backward kernel. Where an op is flat, its gradient does not show how large they are."""
+"""Estimates the terms that cancel in a correct backward kernel. They can be far larger than the gradient."""
 
 import copy
 from functools import cached_property
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import Array, FloatFormat
+from opcheck.core.arrays import Array, FloatFormat
 from opcheck.oracle.budgets import allowance
 from opcheck.oracle.differences import FIRST_ORDER
 from opcheck.oracle.gradients import REFERENCE_NOISE, GradientOracle
@@ -14,26 +14,27 @@ from opcheck.spec.model import base_name
 
 
 class Cancellation:
-    """For one coordinate of an input. It costs many calls of the reference, so it is only for a second look."""
+    """For one element of an input. It costs many calls of the reference, so it is used only if that element fails."""
 
     def __init__(self, oracle: GradientOracle, key: str, coordinate: int, form: FloatFormat) -> None:
         self._oracle, self._key, self._coordinate, self._form = oracle, key, coordinate, form
         self._base = oracle.evaluation.inputs[key]
         self._size = abs(self._base.flat[coordinate])
+        self._names = oracle.rule_format(key)
         self._weights = abs(oracle.flat_upstream)
 
     def budget(self, bend: Any) -> Any:
         """What to add to a bound that already allows for the curvature `bend`."""
-        rounding = allowance(self._form) * self._form.eps
+        rounding = allowance(self._form) * self._form.eps + self._oracle.long_sums(0, self._form)
         parts = [rounding * self._mirrored_secant()]
         if not self._oracle.directions:
             parts += [rounding * self._slope_of_terms(), self._saturation(bend), self.declared]
         return sum(part for part in parts if np.isfinite(part))
 
     def may_hide_a_jump(self) -> bool:
-        """Whether the noise is so high that a step over all that the op does looks straight.
+        """Whether the reference's rounding noise could hide a jump that lies within one step of the derivative.
 
-        So it is for the normalisation of a float64 row of 2**50 and 2**50 + 1.
+        An example is the normalisation of a float64 row of 2**50 and 2**50 + 1.
         """
         oracle = self._oracle
         height = np.maximum(abs(oracle.centre), oracle.flat_terms).max(initial=0)
@@ -55,9 +56,9 @@ class Cancellation:
     @cached_property
     def declared(self) -> Any:
         """One rounding of the terms that the spec names, which no derivative of the reference shows."""
-        if not (rule := self._oracle.spec.cancelling_terms.get(base_name(self._key))):
+        if not (rule := self._oracle.spec.gradient.cancelling_terms.get(base_name(self._key))):
             return 0
-        terms = np.broadcast_to(self._oracle.evaluation.value_of(rule, ""), self._base.shape)
+        terms = np.broadcast_to(self._oracle.evaluation.value_of(rule, "", form=self._names), self._base.shape)
         return self._form.eps * self._weights.max(initial=0) * terms.flat[self._coordinate]
 
     def _mirrored_secant(self) -> Any:
@@ -66,7 +67,7 @@ class Cancellation:
         return rise / 2 / self._size ** (2 if self._oracle.directions else 1)
 
     def _slope_of_terms(self) -> Any:
-        """The terms of a derivative are as large as the derivative of the terms, which the spec's `scale` gives."""
+        """The slope of the spec's `scale`, which estimates the size of the terms in the op's derivative."""
         step = FIRST_ORDER.at(1, np.atleast_1d(self._size), self._form)[0]
         centre = self._terms(0)
         # The smaller side, so that a jump in the scale does not count.
@@ -78,16 +79,19 @@ class Cancellation:
         moved.inputs = moved.inputs | self._moved(move)
         moved.outputs = moved.run(moved.inputs)
         scales = {key: moved.spec.output(key).accuracy.scale for key in self._oracle.upstream}
-        parts = [moved.spread(scale, key) if scale else np.zeros(moved.shapes[key]) for key, scale in scales.items()]
+        parts = [
+            moved.spread(scale, key, form=self._names) if scale else np.zeros(moved.shapes[key])
+            for key, scale in scales.items()
+        ]
         return np.concatenate([part.ravel() for part in parts])
 
     def _saturation(self, bend: Any) -> Any:
-        """exp(x - out) magnifies the rounding of out also where it is near 1, and the op is all but straight.
+        """A kernel that computes exp(x - out) inherits the rounding of out, even where the op is nearly linear.
 
-        So the curvature further off counts, up to that rounding.
+        So the largest curvature further along this coordinate is allowed for, but no more than that rounding.
         """
         oracle, form = self._oracle, self._form
-        if oracle.spec.kinks or not self._size:
+        if oracle.spec.gradient.kinks or not self._size:
             return 0
         noise = 4 * REFERENCE_NOISE * np.maximum(abs(oracle.centre), oracle.flat_terms)
         steepest = bend

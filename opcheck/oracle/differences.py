@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from opcheck.arrays import EXPONENT_BITS, Array, FloatFormat
+from opcheck.core.arrays import EXPONENT_BITS, Array, FloatFormat
 
 OFFSETS = np.array([-2, -1, 0, 1, 2])
 _NOISE = 4 * 2.0**-52
@@ -148,7 +148,7 @@ def estimate(at_level: Callable[[int], Slope], crosses_zero: Any, form: FloatFor
         agrees = abs(candidate.value - best.value) <= candidate.uncertainty + best.uncertainty
         better = usable & agrees & (candidate.uncertainty < best.uncertainty)
         smooth = candidate.is_smooth(form.smallest_normal)
-        # Two steps that each look straight, and disagree: the reference may have swallowed the finer one.
+        # Two steps that each look straight, and disagree: the finer one may be lost in the reference's rounding.
         swallowed = swallowed | (smooth & ~agrees & (best.norm1 == 0))
         settled = np.where(better, smooth, settled)
         best = candidate.where(better, best)

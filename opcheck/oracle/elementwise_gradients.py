@@ -7,16 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from opcheck import dtypes
-from opcheck.arrays import Array, FloatFormat, chunks, dtype_name, everywhere, stretched, summed_to
-from opcheck.declaration import FLUSH_SUBNORMALS
-from opcheck.errors import OutsideDomainError
-from opcheck.oracle.budgets import allowance
+from opcheck.core import dtypes
+from opcheck.core.arrays import Array, FloatFormat, chunks, dtype_name, everywhere, stretched, summed_to
+from opcheck.core.declaration import FLUSH_SUBNORMALS
+from opcheck.core.errors import OutsideDomainError
+from opcheck.oracle.budgets import allowance, ulp
 from opcheck.oracle.differences import OFFSETS, Estimate, Slope, crosses_zero, directional, estimate, slope
 from opcheck.oracle.evaluation import Evaluation
 from opcheck.oracle.expected import Expected
 from opcheck.oracle.gradients import ExpectedGradient, GradientOracle, Partials
+from opcheck.oracle.halves import independent, roundings
 from opcheck.oracle.secants import Secants
+from opcheck.spec.model import base_name
 
 _MOST_AT_ONCE = 2048  # places; each takes fifteen values of the reference, and many temporaries
 
@@ -27,6 +29,7 @@ class ElementwiseGradients(GradientOracle):
         if not any(expected.dtype in dtypes.INEXACT for expected in forward.values()):
             raise OutsideDomainError("only a float output has a gradient")
         super().__init__(evaluation, forward, conventions)
+        self._floors: dict[FloatFormat | None, Any] = {}
 
     @cached_property
     def _first(self) -> str:
@@ -48,35 +51,48 @@ class ElementwiseGradients(GradientOracle):
     def _terms(self) -> Array:
         return _columns([self.terms_of(name) for name in self.upstream])
 
-    @cached_property
-    def _floor(self) -> Any:
-        if not self.spec.gradient_floor:
+    def _floor(self, key: str) -> Any:
+        if not self.spec.gradient.floor:
             return None
-        floor = self.evaluation.spread(self.spec.gradient_floor, self._first).ravel()
-        length = max((abs(direction).max(initial=0) for direction in self.directions.values()), default=1)
-        return abs(self._weights).sum(axis=-1) * length * floor
+        if (form := self.rule_format(key)) not in self._floors:
+            floor = self.evaluation.spread(self.spec.gradient.floor, self._first, form=form).ravel()
+            length = max((abs(direction).max(initial=0) for direction in self.directions.values()), default=1)
+            self._floors[form] = abs(self._weights).sum(axis=-1) * length * floor
+        return self._floors[form]
+
+    def _stored(self, key: str, partials: Partials) -> Any:
+        """For each term: the slope and its product with the upstream gradient, and what the spec adds."""
+        if not (rule := self.spec.gradient.stored.get(base_name(key))):
+            return 2 * partials.norm1
+        weight = abs(self._weights).sum(axis=-1)
+        derivative = (partials.norm1 / weight).reshape(self._shape)
+        declared = self.evaluation.spread(rule, self._first, form=self.format_for(key), derivative=derivative).ravel()
+        return 2 * partials.norm1 + weight * np.where(np.isfinite(declared), declared, 0)
 
     def _flat(self, array: Any) -> Array:
         return stretched(array, self._shape).ravel()
 
     def expected(self, key: str, got: Array, suspects: Array | None = None) -> ExpectedGradient:
-        form, own_shape = self.format_for(key), self.evaluation.inputs[key].shape
+        form, own_shape = self.working_format(key), self.evaluation.inputs[key].shape
         applies = self._applies(key, form)
         if suspects is not None:
             applies = applies & self._flat(suspects.reshape(own_shape) > 0)
         elif not self.directions and len(self.upstream) == 1:
-            return self._after_a_glance(key, got, applies)
+            return self._screened_by_secants(key, got, applies)
         places = np.flatnonzero(applies)
         partials = self._partials(key, self._points, places, form)
         if suspects is not None and not self.spec.is_exact:
-            sensitivity, steady = self._sensitivity(key, partials, places, form)
+            # A 16-bit kernel may round the attribute at which a kink lies.
+            coarse = self.format_for(key) if self.spec.gradient.kinks else form
+            sensitivity, steady = self._sensitivity(key, partials, places, coarse)
+            sensitivity = sensitivity * (allowance(coarse) * coarse.eps / (allowance(form) * form.eps))
             partials = partials._replace(bend=partials.bend + sensitivity, known=partials.known & steady)
         return self._gathered(key, got.shape, Partials.unknown(applies.size).updated(places, partials), applies)
 
-    def _after_a_glance(self, key: str, got: Array, applies: Array) -> ExpectedGradient:
-        """Only the elements at which the kernel disagrees with a plain secant get a derivative in full."""
-        form, own_shape = self.format_for(key), self.evaluation.inputs[key].shape
-        partials = self._secants.partials(key, form, applies)
+    def _screened_by_secants(self, key: str, got: Array, applies: Array) -> ExpectedGradient:
+        """Only the elements at which the kernel disagrees with a plain secant get the full numerical derivative."""
+        form, own_shape = self.working_format(key), self.evaluation.inputs[key].shape
+        partials = self._secants.partials(key, self.format_for(key), applies)
         found = self._gathered(key, got.shape, partials, applies)
         expected = found.expected
         assert expected.budget is not None
@@ -84,7 +100,7 @@ class ElementwiseGradients(GradientOracle):
         agrees = (abs(got - expected.value) <= expected.budget / 2) | expected.open
         if not found.unresolved and everywhere(agrees):
             return found
-        # An element that is open for one unknown term has not been compared in its others.
+        # A broadcast sum with one unresolved term was not compared at all, so all its terms are taken again.
         if got.size != applies.size:
             agrees = agrees & ~expected.open
         places = np.flatnonzero(applies & (partials.is_vague() | ~self._flat(np.reshape(agrees, own_shape))))
@@ -93,21 +109,23 @@ class ElementwiseGradients(GradientOracle):
 
     @cached_property
     def _secants(self) -> Secants:
-        floor = 0 if self._floor is None else self._floor
-        return Secants(self.evaluation, self._first, self._points, self._weights[:, 0], self._terms[:, 0], floor)
+        return Secants(self.evaluation, self._first, self._points, self._weights[:, 0], self._terms[:, 0])
 
     def _gathered(self, key: str, shape: tuple[int, ...], partials: Partials, applies: Array) -> ExpectedGradient:
-        """From the output's elements to this input's, which broadcasting may have repeated."""
-        form, own_shape = self.format_for(key), self.evaluation.inputs[key].shape
+        """Sums the partial derivatives, and their budgets, over the axes along which the input was broadcast."""
+        form, own_shape = self.working_format(key), self.evaluation.inputs[key].shape
+        narrow = self.format_for(key) if self.counts_roundings(key) else None
         scale = partials.norm1 + partials.bend
-        if self._floor is not None:
-            scale = scale + self._floor
+        if (floor := self._floor(key)) is not None:
+            scale = scale + floor
         applies = applies & ~(partials.known & (partials.norm1 > form.largest / 4))
         judged = applies & partials.known
         counts = np.count_nonzero(applies), np.count_nonzero(applies & partials.is_vague())
         dtype, size = dtype_name(self.case.inputs[key]), math.prod(shape)
         if size == judged.size:
             budget = partials.uncertainty + allowance(form) * form.eps * scale + form.smallest_normal
+            if narrow:
+                budget = budget + ulp(abs(partials.value), narrow) + roundings(self._stored(key, partials), narrow)
             left_open = np.False_ if everywhere(judged) else ~judged.reshape(shape)
             slack = partials.slack.reshape(shape) if np.count_nonzero(partials.slack) else None
             expected = Expected(dtype, partials.value.reshape(shape), budget.reshape(shape), left_open, slack)
@@ -118,15 +136,24 @@ class ElementwiseGradients(GradientOracle):
 
         top, total = np.where(judged, scale, 0).max(initial=form.smallest_normal), gathered(scale)
         quadrature = np.sqrt(gathered((scale / top) ** 2)) * top
-        # Where the squares underflow, the largest possible share of the plain sum stands in.
+        # The squares may underflow. The 2-norm of n terms is at least their sum over sqrt(n).
         quadrature = np.maximum(quadrature, total / math.sqrt(max(judged.size / max(size, 1), 1)))
         rounding = form.eps * quadrature + self.accumulator_eps(form) * total
+        value, norm1 = gathered(partials.value), gathered(partials.norm1)
+        budget = gathered(partials.uncertainty) + allowance(form) * rounding + form.smallest_normal
+        budget = budget + self.long_sums(judged.size // max(size, 1), form) * norm1
+        if narrow:
+            stored = self._stored(key, partials)
+            # Equal inputs give slopes that round alike, and then only the upstream gradient's signs make them cancel.
+            alike = np.maximum(abs(gathered(stored * np.sign(self._weights[:, 0].real))), 2 * abs(value))
+            apart = independent(gathered(stored), np.sqrt(gathered(stored**2)))
+            budget = budget + ulp(np.asarray(abs(value)), narrow) + roundings(np.maximum(alike, apart), narrow)
         left_open = summed_to((~judged).reshape(self._shape), own_shape).reshape(shape) > 0
         expected = Expected(
             dtype=dtype,
-            value=gathered(partials.value),
-            budget=np.asarray(gathered(partials.uncertainty) + allowance(form) * rounding + form.smallest_normal),
-            open=left_open | (gathered(partials.norm1) > form.largest / 2),
+            value=value,
+            budget=np.asarray(budget),
+            open=left_open | (norm1 > form.largest / 2),
             slack=gathered(partials.slack) if np.count_nonzero(partials.slack) else None,
         )
         return ExpectedGradient(expected, *map(int, counts))
@@ -143,7 +170,7 @@ class ElementwiseGradients(GradientOracle):
             return Partials.unknown(0)
         units = (1, 1j) if np.iscomplexobj(self.case.inputs[key]) else (1,)
         estimates = [self._estimate(key, points, places, unit, form) for unit in units]
-        return Partials.of(estimates, bool(self.spec.kinks) and not self.directions)
+        return Partials.of(estimates, bool(self.spec.gradient.kinks) and not self.directions)
 
     def _estimate(
         self, key: str, points: Mapping[str, Array], places: Array, unit: complex, form: FloatFormat
@@ -214,11 +241,11 @@ class ElementwiseGradients(GradientOracle):
                 self._partials(key, self._points | {name: point + point * (nudge * form.eps)}, places, form)
                 for nudge in nudges
             ]
-            beyond_doubt = [
+            certain_changes = [
                 abs(other.value - partials.value) - other.uncertainty - partials.uncertainty - partials.slack
                 for other in neighbours
             ]
-            change = change + np.max(beyond_doubt, axis=0, initial=0) / form.eps
+            change = change + np.max(certain_changes, axis=0, initial=0) / form.eps
             steady = steady & np.all([other.known for other in neighbours], axis=0)
         return change, steady
 

@@ -1,5 +1,6 @@
 """The reference's view of one case: inputs in a wider precision, outputs, and the spec's value expressions."""
 
+import copy
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
@@ -7,16 +8,28 @@ from typing import Any
 
 import numpy as np
 
-from opcheck import dtypes
-from opcheck.arrays import Array, FloatFormat, as_double, cast, dtype_name, float_format, stretched
-from opcheck.calling import Binding, outputs_by_name
 from opcheck.cases.case import Case, aligned_inputs, call_of
 from opcheck.cases.support import Support
-from opcheck.errors import InternalError, UsageError
-from opcheck.source_files import load_module, where_raised
+from opcheck.cases.symmetry import hermitian_part
+from opcheck.core import dtypes
+from opcheck.core.arrays import (
+    Array,
+    FloatFormat,
+    as_double,
+    cast,
+    dtype_name,
+    float_format,
+    plain,
+    stretched,
+    working_format,
+)
+from opcheck.core.errors import InternalError, UsageError
+from opcheck.core.source_files import load_module, where_raised
+from opcheck.spec.calling import Binding, outputs_by_name
 from opcheck.spec.expression import Expression, Scope
 from opcheck.spec.model import Function, Spec, base_name, grouped, keyed
 from opcheck.spec.rules import MISFITS, evaluate
+from opcheck.spec.shape_functions import allows
 from opcheck.spec.value_functions import VALUE_FUNCTIONS
 
 # False on Windows and Apple silicon.
@@ -27,6 +40,7 @@ _INEXACT = frozenset(dtypes.INEXACT)
 _64_BIT = frozenset(("float64", "complex128"))
 # A reference that names this is told the dtype from which its inputs were widened.
 _DTYPE_UNDER_TEST = "dtype_under_test"
+_UNIFORMS = "uniforms"  # from which a random op's reference draws: one for each element of the first output
 
 
 def _blame(function: Function, error: BaseException) -> InternalError:
@@ -50,9 +64,9 @@ class Reference:
 
     @property
     def function(self) -> Function:
-        if self.spec.reference is None:
+        if self.spec.definition.reference is None:
             raise UsageError(f"{self.spec.origin}: the spec lacks `reference`, so only `shapecheck` can use it")
-        return self.spec.reference
+        return self.spec.definition.reference
 
     def load(self) -> None:
         """Else it is loaded when first needed, which in the `shape` check is seldom."""
@@ -63,19 +77,20 @@ class Reference:
         spec = self.spec
         names = [*spec.arguments, *spec.outputs_by_name]
         try:
-            compute = Binding.forward(_load(self.function), spec, [_DTYPE_UNDER_TEST])
-            verify = Binding(_load(spec.verify), [], names) if spec.verify else None
+            compute = Binding.forward(_load(self.function), spec, [_DTYPE_UNDER_TEST, *[_UNIFORMS] * spec.is_random])
+            verify = Binding(_load(spec.definition.verify), [], names) if spec.definition.verify else None
         except ValueError as error:
             raise UsageError(f"{spec.origin}: a function of {spec.op}'s reference does not fit: {error}") from None
         for attr in spec.attrs:
-            if attr.name not in (*compute.by_name, spec.axis_attr) and not spec.verify:
+            if attr.name not in (*compute.by_name, spec.axis_attr) and not spec.definition.verify:
                 raise UsageError(f"{spec.origin}: {self.function.label} must take the attribute '{attr.name}'")
         return compute, verify
 
     def compute(self, inputs: Mapping[str, Array], attrs: Mapping[str, Any]) -> dict[str, Any]:
         compute, spec = self._bindings[0], self.spec
         try:
-            result = compute(spec.arguments_of(inputs, attrs))
+            arguments = spec.arguments_of(inputs, attrs)
+            result = self._by_member(arguments) if spec.shape_rules.memberwise else compute(arguments)
             if spec.sole_output and type(result) is np.ndarray:
                 return {spec.sole_output: result}
             result = outputs_by_name(spec, result)
@@ -86,8 +101,19 @@ class Reference:
             outputs |= keyed(output, result.get(output.name))
         return outputs
 
-    def bound(self, inputs: Mapping[str, Array], attrs: Mapping[str, Any]) -> Callable[[], Any]:
-        """The function with its arguments, for what it returns."""
+    def _by_member(self, arguments: Mapping[str, Any]) -> Any:
+        """The reference is written for one place in the lists."""
+        spec, compute = self.spec, self._bindings[0]
+        count = max(len(arguments[tensor.name]) for tensor in spec.inputs if tensor.is_list)
+        results = [compute(spec.at_member(arguments, place)) for place in range(count)]
+        if len(spec.outputs) == 1:
+            return results
+        return tuple([one for one in members if one is not None] for members in zip(*results, strict=True))
+
+    def bound(self, inputs: Mapping[str, Array], attrs: Mapping[str, Any]) -> Callable[[], Any] | None:
+        """A shortcut for many calls on arrays that change in place. It returns the op's one output, if it has one."""
+        if not self.spec.sole_output:
+            return None
         call = self._bindings[0].bound(self.spec.arguments_of(inputs, attrs))
 
         def blamed() -> Any:
@@ -101,36 +127,30 @@ class Reference:
     @cached_property
     def _precise(self) -> Binding:
         spec = self.spec
-        assert spec.precise is not None
+        assert spec.definition.precise is not None
         try:
-            return Binding.forward(_load(spec.precise), spec)
+            return Binding.forward(_load(spec.definition.precise), spec)
         except ValueError as error:
-            raise UsageError(f"{spec.origin}: {spec.precise.label} does not fit {spec.op}: {error}") from None
+            raise UsageError(
+                f"{spec.origin}: {spec.definition.precise.label} does not fit {spec.op}: {error}"
+            ) from None
 
     def precisely(self, element: Mapping[str, Any], attrs: Mapping[str, Any]) -> dict[str, Any]:
         """The outputs for one element, in mpmath's numbers. Empty where the function declines."""
-        assert self.spec.precise is not None
+        assert self.spec.definition.precise is not None
         function = self._precise
         try:
             result = function({**attrs, **grouped(element, self.spec.inputs)})
             return {} if result is None else outputs_by_name(self.spec, result)
         except Exception as error:
-            raise _blame(self.spec.precise, error) from None
+            raise _blame(self.spec.definition.precise, error) from None
 
     def violations(self, arguments: Mapping[str, Any]) -> Iterator[tuple[str, Array, str]]:
-        if (verify := self._bindings[1]) and self.spec.verify:
+        if (verify := self._bindings[1]) and self.spec.definition.verify:
             try:
                 yield from list(verify(arguments))
             except Exception as error:
-                raise _blame(self.spec.verify, error) from None
-
-
-def reference_of(spec: Spec) -> Reference:
-    if spec.example:
-        from opcheck.specless.reference import ExampleReference
-
-        return ExampleReference(spec)
-    return Reference(spec)
+                raise _blame(self.spec.definition.verify, error) from None
 
 
 def as_doubles(inputs: dict[str, Array]) -> dict[str, Array] | None:
@@ -163,9 +183,25 @@ class Evaluation:
         self._given = self.attrs | {_DTYPE_UNDER_TEST: self.dtype}
         self.call = call_of(self.spec, case)
         self.shapes = self.call.output_shapes()
+        if self.spec.is_random:
+            drawn = np.random.default_rng(case.seed).random(self.shapes[self.spec.outputs[0].name])
+            self._given[_UNIFORMS] = np.asarray(drawn) if case.uniforms is None else case.uniforms
         self.is_integer = _INEXACT.isdisjoint((self.dtype, *self.output_dtypes.values()))
+        self._factors: Mapping[str, Array] = {}
+        self._hermitian = [
+            tensor.name for tensor in self.spec.inputs if tensor.hermitian and tensor.name in case.inputs
+        ]
         self.inputs = self._widened_inputs()
         self.outputs = self._checked_outputs()
+        if self.spec.has_unknown_lengths:
+            self.shapes = self.shapes | {key: array.shape for key, array in self.outputs.items()}
+
+    def by(self, reference: Reference) -> "Evaluation":
+        """The same inputs under another function."""
+        other = copy.copy(self)
+        other.reference = reference
+        other.outputs = other._checked_outputs()
+        return other
 
     def _widened_inputs(self) -> dict[str, Array]:
         is_64_bit = not _64_BIT.isdisjoint((self.dtype, *self.output_dtypes.values()))
@@ -181,9 +217,9 @@ class Evaluation:
             if dtype in _INEXACT or (is_data and not self.is_integer and not self.spec.is_exact):
                 array = array.astype(complex_ if dtype in dtypes.COMPLEX else real)
             elif is_data and not self.spec.is_exact:
-                array = (array.astype(np.int64) if dtype == "bool" else array).astype(object)
+                array = (array.astype(np.int64) if dtype == "bool" else plain(array)).astype(object)
             else:
-                array = array.view()
+                array = plain(array).view()
             array.setflags(write=False)
             inputs[key] = array
         return inputs
@@ -203,7 +239,7 @@ class Evaluation:
         for key, shape in self.shapes.items():
             if key not in outputs and not self.spec.output(key).auxiliary:
                 raise InternalError(f"the reference {label} returned nothing for {key}")
-            if key in outputs and outputs[key].shape != shape:
+            if key in outputs and not allows(shape, outputs[key].shape):
                 raise InternalError(
                     f"the reference {label} gave {key} the shape {list(outputs[key].shape)}, and the spec's rule "
                     f"gives {list(shape)}, for inputs of shapes {self.case.shapes} and attributes {self.attrs}"
@@ -214,7 +250,10 @@ class Evaluation:
         return outputs
 
     def run(self, inputs: Mapping[str, Array]) -> dict[str, Array]:
-        """The reference's outputs for other values."""
+        """The reference's outputs for other values. A Hermitian input moves by the Hermitian part of its change."""
+        for key in (key for key in self._hermitian if inputs[key] is not self.inputs[key]):
+            start = self.inputs[key].astype(inputs[key].dtype)
+            inputs = {**inputs, key: start + hermitian_part(inputs[key] - start)}
         # NumPy turns the result of arithmetic on 0-d arrays into scalars, which references need not expect.
         lifted = self.spec.elementwise and not any(array.ndim for array in inputs.values())
         if lifted:
@@ -224,9 +263,20 @@ class Evaluation:
             if lifted or type(value) is not np.ndarray:
                 array = np.asarray(value, object if type(value) is int else None)
                 outputs[key] = array.reshape(()) if lifted and array.size == 1 else array
+        for key, factor in self._factors.items():
+            outputs[key] = outputs[key] * factor
         return outputs
 
-    def bound(self, inputs: Mapping[str, Array]) -> Callable[[], Any]:
+    def turned(self, factors: Mapping[str, Array]) -> "Evaluation":
+        """That of another right answer, whose outputs are these multiples of the reference's."""
+        other = copy.copy(self)
+        other._factors = factors
+        other.outputs = self.outputs | {key: self.outputs[key] * factor for key, factor in factors.items()}
+        return other
+
+    def bound(self, inputs: Mapping[str, Array]) -> Callable[[], Any] | None:
+        if self._hermitian or self._factors:
+            return None
         return self.reference.bound(inputs, self._given)
 
     def _defined_inputs(self) -> dict[str, Array]:
@@ -240,9 +290,11 @@ class Evaluation:
         return {key: np.where(undefined, np.ones((), array.dtype), array) for key, array in self.inputs.items()}
 
     def format_of(self, key: str) -> FloatFormat:
-        """An output that is no float, such as a comparison's, was computed in the inputs' format."""
+        """A low-precision output, or one that is no float as a comparison's, was computed in the inputs' format."""
         own = self.output_dtypes.get(base_name(key), "")
-        return float_format(own if own in _INEXACT else self.dtype if self.dtype in _INEXACT else "float64")
+        if own in dtypes.DIFFERENTIABLE:
+            return float_format(own)
+        return working_format(self.dtype if self.dtype in _INEXACT else own if own in _INEXACT else "float64")
 
     def accumulator(self, form: FloatFormat) -> FloatFormat:
         """Sums of 16-bit floats are held to float32, unless the kernel declares otherwise."""
@@ -250,25 +302,42 @@ class Evaluation:
         return float_format(declared) if declared else form if form.bits > 16 else float_format("float32")
 
     def value_of(
-        self, expression: Expression, key: str, outputs: Mapping[str, Array] | None = None, order: int = 0
+        self,
+        expression: Expression,
+        key: str,
+        outputs: Mapping[str, Array] | None = None,
+        order: int = 0,
+        form: FloatFormat | None = None,
+        of_input: str = "",
+        **names: Any,
     ) -> Any:
-        """A value expression; the names of the float format are those of the output `key`."""
-        form, spec = self.format_of(key), self.spec
+        """A value expression; the names of the float format are those of `form`, or else of the output `key`.
+
+        In a `memberwise` op it sees the lists' members at the place of that output, or `of_input`.
+        """
+        form, spec = form or self.format_of(key), self.spec
         functions = _value_functions(self.output_dtypes.get(base_name(key), self.dtype))
         scope = Scope(functions, _format_names(form, self.accumulator(form)))
         scope["order"], scope["scalars"] = order or (2 if self.case.check == "grad2" else 1), self.case.scalars
+        scope["data_eps"] = self.format_of("").eps
+        scope.update(names)
         scope.update(spec.arguments_of(self.inputs, self.attrs))
         scope.update(grouped(self.outputs if outputs is None else outputs, spec.outputs))
+        if spec.shape_rules.memberwise and (member := (of_input or key).partition(".")[2]):
+            scope.update(spec.at_member(scope, int(member)))
+            scope.update({name: one[int(member)] for name, one in names.items() if isinstance(one, list) and one})
         try:
-            for name in expression.names.intersection(spec.let):
+            for name in expression.names.intersection(spec.shape_rules.let):
                 scope[name] = self.call[name]
             return evaluate(expression, scope)
         except MISFITS as error:
             raise UsageError(f"{expression.origin}: `{expression}` fails: {error}") from None
 
-    def spread(self, expression: Expression, key: str, order: int = 0) -> Array:
+    def spread(
+        self, expression: Expression, key: str, order: int = 0, form: FloatFormat | None = None, **names: Any
+    ) -> Array:
         """A value expression, for each element of the output `key`."""
-        value = np.asarray(self.value_of(expression, key, order=order))
+        value = np.asarray(self.value_of(expression, key, order=order, form=form, **names))
         try:
             if value.ndim > len(self.shapes[key]):  # a reduction keeps the dimensions that the output drops
                 value = value.reshape(() if value.size == 1 else self.shapes[key])

@@ -1,4 +1,4 @@
-"""Gradients of any op, coordinate by coordinate. In a large input, bisection finds the one most in doubt."""
+"""Gradients of any op, coordinate by coordinate. In a large input, bisection finds the one that disagrees most."""
 
 import itertools
 from collections.abc import Mapping
@@ -7,28 +7,35 @@ from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import Array, FloatFormat, as_double, dtype_name, everywhere
+from opcheck.cases.case import gradient_name
+from opcheck.core.arrays import Array, FloatFormat, as_double, dtype_name, everywhere, stretched
+from opcheck.core.errors import UsageError
 from opcheck.oracle.bisection import bisected
-from opcheck.oracle.budgets import allowance
+from opcheck.oracle.budgets import allowance, finite_size, ulp
 from opcheck.oracle.cancellation import Cancellation
 from opcheck.oracle.differences import OFFSETS, Estimate, Slope, crosses_zero, directional, estimate, norm, slope
 from opcheck.oracle.evaluation import SLOW_IN_LONGDOUBLE, as_doubles
 from opcheck.oracle.expected import Expected
 from opcheck.oracle.gradients import REFERENCE_NOISE, ExpectedGradient, GradientOracle, Partials, joined
+from opcheck.oracle.halves import independent, roundings
 from opcheck.oracle.selections import traced
+from opcheck.spec.model import base_name, grouped
 from opcheck.spec.value_functions import ties
 
 _EVERY_COORDINATE_UP_TO = 64
 _MOST_SUSPECTS = 4
 _NEIGHBOURS = 3
+_FEW_TERMS = 8
 
 
 class GeneralGradients(GradientOracle):
     @cached_property
     def _applies(self) -> bool:
         evaluation = self.evaluation
+        # An input whose gradient is not judged is a constant, such as a mask of minus infinity.
+        special = (key for key in self.case.differentiable if not everywhere(np.isfinite(evaluation.inputs[key])))
         return (
-            all(everywhere(np.isfinite(evaluation.inputs[key])) for key in self.case.differentiable)
+            all(map(self._is_singular, special))
             and not any(np.count_nonzero(self.forward[key].open) for key in self.upstream)
             # At a tie the gradient jumps, so there is no second one.
             and not any(self._crowded(key, most=1).any() for key in self.directions)
@@ -40,7 +47,7 @@ class GeneralGradients(GradientOracle):
         return joined([self.flat_upstream] * (len(self.directions) or 1))
 
     def _is_singular(self, key: str) -> bool:
-        return any(np.any(self.evaluation.value_of(rule, "")) for rule in self.singular_rules(key))
+        return any(np.any(self.evaluation.value_of(rule, "", of_input=key)) for rule in self.singular_rules(key))
 
     def defined_outputs(self, key: str) -> Array:
         return np.full(self.evaluation.shapes[key], self._applies and not self._is_singular(key))
@@ -65,11 +72,11 @@ class GeneralGradients(GradientOracle):
         return {name: np.asarray(abs(self.evaluation.inputs[name]).max(initial=0)) for name in self.directions}
 
     def expected(self, key: str, got: Array, suspects: Array | None = None) -> ExpectedGradient:
-        form, dtype = self.format_for(key), dtype_name(self.case.inputs[key])
+        form, dtype = self.working_format(key), dtype_name(self.case.inputs[key])
         is_defined = self._applies and got.size and not self._is_singular(key)
         is_first_look = suspects is None and not self.directions
         if is_defined and is_first_look and self.spec.is_exact and (every := traced(self, key)):
-            bound = self._budget(every, got, form).reshape(got.shape)
+            bound = self._budget(key, slice(None), every, got).reshape(got.shape)
             return ExpectedGradient(Expected(dtype, every.value.reshape(got.shape), bound), got.size, 0)
         value = np.zeros(got.size, np.complex128 if np.iscomplexobj(got) else np.float64)
         budget, slack, left_open = np.ones(got.size), np.zeros(got.size), np.ones(got.size, bool)
@@ -78,7 +85,7 @@ class GeneralGradients(GradientOracle):
             chosen = self._coordinates(key, got) if suspects is None else _worst(suspects)
             attempted = len(chosen)
             if is_first_look:
-                agree, partials, bound = self._glance(key, chosen, got, form)
+                agree, partials, bound = self._screened_by_secants(key, chosen, got, form)
                 value, budget = _placed(value, chosen, partials.value), _placed(budget, chosen, bound)
                 left_open[chosen] = False
                 chosen = chosen[~agree]
@@ -87,10 +94,12 @@ class GeneralGradients(GradientOracle):
                 if suspects is None and partials.is_vague().any():
                     partials = self._partials(key, chosen, {}, thorough=True)
                 value, slack[chosen] = _placed(value, chosen, partials.value), partials.slack
-                budget = _placed(budget, chosen, self._budget(partials, got, form))
+                budget = _placed(budget, chosen, self._budget(key, chosen, partials, got))
                 left_open[chosen] = ~partials.known | (partials.norm1 > form.largest / 4)
+                if self.counts_roundings(key):
+                    left_open[chosen] |= budget[chosen] > form.largest / 4  # the error itself may overflow
                 if suspects is not None and not self.spec.is_exact:
-                    more, unknown = self._benefit_of_doubt(key, chosen, partials, got, form)
+                    more, unknown = self._conditioning_allowance(key, chosen, partials, got, form)
                     budget[chosen] += more
                     left_open[chosen] |= unknown
                 unresolved = int((partials.is_vague() & ~self._crowded(key)[chosen]).sum())
@@ -99,13 +108,33 @@ class GeneralGradients(GradientOracle):
         expected.slack = slack.reshape(shape) if np.count_nonzero(slack) else None
         return ExpectedGradient(expected, attempted, unresolved)
 
+    def summed(self, key: str, got: Array, suspects: Array, axis: int) -> Expected:
+        """A long axis has too many elements to take one by one, so they move together."""
+        worst = suspects.max(axis, keepdims=True)
+        sums = _worst(worst)
+        members = np.moveaxis(np.arange(got.size).reshape(got.shape), axis, -1).reshape(worst.size, -1)[sums]
+        partials = self._partials(key, members, {}, thorough=True)
+        value = np.zeros(worst.size, partials.value.dtype)
+        budget, slack, left_open = np.ones(worst.size), np.zeros(worst.size), np.ones(worst.size, bool)
+        value[sums], slack[sums], left_open[sums] = partials.value, partials.slack, ~partials.known
+        for place, own, uncertainty in zip(sums, members, partials.uncertainty, strict=True):
+            # Each element has its own error. A few of them stand for the rest.
+            sample = _placed(np.zeros(got.size), own, suspects.flat[own] + 1).reshape(got.shape)
+            found = self.expected(key, got, sample).expected
+            assert found.budget is not None
+            each = found.budget.flat[_worst(sample)].mean()
+            of_results = self.format_for(key).eps * finite_size(got.flat[own]).sum(dtype=np.float64)
+            budget[place] = uncertainty + len(own) * each + of_results
+        value, budget, left_open, slack = (flat.reshape(worst.shape) for flat in (value, budget, left_open, slack))
+        return Expected(dtype_name(self.case.inputs[key]), value, budget, left_open, slack)
+
     @cached_property
     def _doubles(self) -> dict[str, Array] | None:
         return as_doubles(self.evaluation.inputs)
 
     @cached_property
     def _quick(self) -> tuple[dict[str, Array], Array]:
-        """The inputs and flat outputs for a glance: in float64 where the reference stays within its noise there."""
+        """The inputs and flat outputs for secants: in float64 if the reference stays within its noise there."""
         if self.case.size > SLOW_IN_LONGDOUBLE and self._doubles:
             centre, right = self.flat_outputs(self._doubles), as_double(self.centre)
             noise = REFERENCE_NOISE * np.maximum(abs(right), as_double(self.flat_terms))
@@ -120,10 +149,12 @@ class GeneralGradients(GradientOracle):
         heights = abs(self._weights) * self.noise_height(centre[None], terms)
         return min(heights.sum(), 2 * norm(heights))
 
-    def _glance(self, key: str, chosen: Array, got: Array, form: FloatFormat) -> tuple[Array, Partials, Array]:
+    def _screened_by_secants(
+        self, key: str, chosen: Array, got: Array, form: FloatFormat
+    ) -> tuple[Array, Partials, Array]:
         """Where the kernel agrees with a plain secant, which costs a quarter of a derivative with its uncertainty.
 
-        The bound has no allowance for the secant's own error. What does not agree is not wrong, but looked at in full.
+        The bound has no allowance for the secant's own error. Where they disagree, the full derivative decides.
         """
         inputs, centre = self._quick
         size = abs(inputs[key].ravel()[chosen])
@@ -142,17 +173,19 @@ class GeneralGradients(GradientOracle):
             norm1, norm2 = sizes.sum((0, -1)), np.sqrt((sizes * sizes).sum(-1)).sum(0)
             uncertainty = REFERENCE_NOISE * (noise + (size / step + 2) * norm2)
             partials = Partials(np.asarray(value), zero, uncertainty, norm1, norm2, zero, np.isfinite(norm2))
-            bound = self._budget(partials, got, form)
+            bound = self._budget(key, chosen, partials, got)
             close = abs(got.ravel()[chosen] - value) <= share * bound
             return close & ~partials.is_vague() & (norm1 <= form.largest / 4), partials, bound
 
         everywhere = np.arange(len(chosen))
         slopes = secants(everywhere, 1)
         # Only a share of the bound, so that the secant's error cannot hide the kernel's. A central one errs far less.
-        agree, partials, bound = judged(slopes, 1 / 4)
-        if self.spec.kinks:
+        # Rounding to 16 bits takes up more of it, and dwarfs that error.
+        share = 1 / 2 if self.counts_roundings(key) else 1 / 4
+        agree, partials, bound = judged(slopes, share)
+        if self.spec.gradient.kinks:
             # Beside a kink, the secant across it is a wrong answer that a kernel might well give.
-            agree &= judged(secants(everywhere, -1), 1 / 4)[0]
+            agree &= judged(secants(everywhere, -1), share)[0]
         elif not agree.all():
             curved = everywhere[~agree]
             slopes[:, curved] = (slopes[:, curved] + secants(curved, -1)) / 2
@@ -172,13 +205,57 @@ class GeneralGradients(GradientOracle):
             flat[coordinate] = old
         return rows
 
-    def _budget(self, partials: Partials, got: Array, form: FloatFormat) -> Array:
+    def _budget(self, key: str, chosen: Any, partials: Partials, got: Array) -> Array:
+        form = self.working_format(key)
         scale = abs(partials.value) + partials.norm2
         if self.is_nonlinear:
             # A kernel of a nonlinear op works from its rounded outputs, and subtracts terms common to a row.
             scale = scale + partials.bend + _median(abs(got[np.isfinite(got)])) + self._largest_term
         rounding = form.eps * scale + self.accumulator_eps(form) * partials.norm1
-        return np.asarray(partials.uncertainty + allowance(form) * rounding + form.smallest_normal)
+        budget = partials.uncertainty + allowance(form) * rounding + form.smallest_normal
+        if share := self.long_sums(self._count_of_terms(partials, got), form):
+            budget = budget + share * (np.maximum(partials.norm1, scale) if self.is_nonlinear else partials.norm1)
+        if self.counts_roundings(key):
+            narrow, size = self.format_for(key), as_double(abs(partials.value))
+            stored, rule = self._declared_stored(key)[chosen], self.spec.gradient.stored.get(base_name(key))
+            # A rule that names an upstream gradient is complete. Else each term and its slope may be stored too.
+            if not rule or rule.names.isdisjoint(self._upstream_by_name):
+                stored = stored + 2 * independent(partials.norm1, partials.norm2)
+            budget = budget + ulp(size, narrow) + roundings(np.fmax(stored, 2 * size), narrow)
+        return np.asarray(budget)
+
+    def _count_of_terms(self, partials: Partials, got: Array) -> int:
+        """Of the longest sum: n terms have a 1-norm of at most sqrt(n) times their 2-norm."""
+        most = self.flat_upstream.size
+        if most <= _FEW_TERMS:
+            return most
+        ratio = np.fmax.reduce(partials.norm1 / partials.norm2, initial=1)
+        return max(min(1 << int(min(ratio**2, most)).bit_length(), most), most // got.size)
+
+    @cached_property
+    def _upstream_by_name(self) -> dict[str, Any]:
+        return {gradient_name(name): value for name, value in grouped(self.upstream, self.spec.outputs).items()}
+
+    @cached_property
+    def _stored(self) -> dict[str, Array]:
+        return {}
+
+    def _declared_stored(self, key: str) -> Array:
+        """The spec's `gradient_stored`, flat."""
+        if key not in self._stored:
+            rule, shape = self.spec.gradient.stored.get(base_name(key)), self.evaluation.inputs[key].shape
+            sizes = (
+                self.evaluation.value_of(rule, "", form=self.format_for(key), of_input=key, **self._upstream_by_name)
+                if rule
+                else 0
+            )
+            try:
+                self._stored[key] = stretched(np.asarray(sizes), shape).ravel()
+            except ValueError:
+                assert rule is not None
+                cause = f"has the shape {list(np.shape(sizes))}, and {key} has {list(shape)}"
+                raise UsageError(f"{rule.origin}: `{rule}` {cause}") from None
+        return self._stored[key]
 
     @cached_property
     def _largest_term(self) -> Any:
@@ -186,9 +263,9 @@ class GeneralGradients(GradientOracle):
         return terms.max(initial=0) * (2 if self.directions else 1)
 
     def _crowded(self, key: str, most: int = 2) -> Array:
-        """Ties of three or more: their middle places lie outside every one-sided interval."""
+        """The members of ties of three or more, whose right gradient may lie outside the one-sided derivatives."""
         flat = self.evaluation.inputs[key].ravel()
-        if not any("ties" in kink.functions for kink in self.spec.kinks):
+        if not any("ties" in kink.functions for kink in self.spec.gradient.kinks):
             return np.zeros(flat.size, bool)
         # Values closer than the step are as good as tied.
         ordered, reach = np.sort(flat), 4 * self.steps.at(1, abs(flat), self.format_for(key))
@@ -197,10 +274,12 @@ class GeneralGradients(GradientOracle):
         )
 
     def _partials(self, key: str, chosen: Array, changed: Mapping[str, Array], thorough: bool) -> Partials:
+        """`chosen` has flat indices, or rows of them whose elements are equal and move together."""
         base, form = changed.get(key, self.evaluation.inputs[key]), self.format_for(key)
-        size = abs(base.ravel()[chosen])
+        first = chosen if chosen.ndim == 1 else chosen[:, 0]
+        size = abs(base.ravel()[first])
 
-        def moved(coordinate: int, move: Any) -> Mapping[str, Array]:
+        def moved(coordinate: Any, move: Any) -> Mapping[str, Array]:
             point = base.copy()
             point.flat[coordinate] += move
             return {**changed, key: point}
@@ -220,7 +299,7 @@ class GeneralGradients(GradientOracle):
             return estimate(at_level, crosses_zero(size, self.steps), form, thorough)
 
         units = (1, 1j) if np.iscomplexobj(self.case.inputs[key]) else (1,)
-        may_kink = thorough and bool(self.spec.kinks) and not self.directions and ~self._crowded(key)[chosen]
+        may_kink = thorough and bool(self.spec.gradient.kinks) and not self.directions and ~self._crowded(key)[first]
         return Partials.of([along(unit) for unit in units], may_kink)
 
     def _change_nearby(self, key: str, chosen: Array, partials: Partials, form: FloatFormat) -> Array:
@@ -229,7 +308,9 @@ class GeneralGradients(GradientOracle):
         change = np.zeros(len(chosen))
         for _ in range(_NEIGHBOURS):
             nudged = {
-                name: np.asarray(array + array * (form.eps * rng.uniform(-1, 1, array.shape)))
+                name: np.asarray(
+                    array + np.where(np.isinf(array), 0, array) * (form.eps * rng.uniform(-1, 1, array.shape))
+                )
                 for name, array in self.evaluation.data().items()
             }
             other = self._partials(key, chosen, nudged, thorough=True)
@@ -237,10 +318,10 @@ class GeneralGradients(GradientOracle):
             change = np.fmax(change, abs(other.value - partials.value) - doubt)
         return change
 
-    def _benefit_of_doubt(
+    def _conditioning_allowance(
         self, key: str, chosen: Array, partials: Partials, got: Array, form: FloatFormat
     ) -> tuple[Array, Array]:
-        """What a second look adds to the bound, and where it finds the derivative unresolved after all."""
+        """For suspect elements: what conditioning and cancellation add to the bound, and which are unresolved."""
         more = allowance(form) * self._change_nearby(key, chosen, partials, form)
         unresolved = np.zeros(len(chosen), bool)
         for place, coordinate in enumerate(chosen if self.is_nonlinear else ()):
@@ -250,12 +331,12 @@ class GeneralGradients(GradientOracle):
             unresolved[place] = may_overflow or (np.isfinite(got.flat[coordinate]) and cancellation.may_hide_a_jump())
         return more, unresolved
 
-    def _most_in_doubt(self, key: str, got: Array) -> int:
+    def _worst_coordinate(self, key: str, got: Array) -> int:
         inputs, form = self.evaluation.inputs, self.format_for(key)
         if not self.directions:
-            inputs = self._doubles or inputs  # it only steers
+            inputs = self._doubles or inputs  # this only chooses a coordinate, so float64 will do
         base = inputs[key]
-        steps = self.steps.at(0, abs(base.ravel()), form) * (~ties(base.ravel()) if self.spec.kinks else 1)
+        steps = self.steps.at(0, abs(base.ravel()), form) * (~ties(base.ravel()) if self.spec.gradient.kinks else 1)
 
         def projected(move: Array) -> Array:
             return self._sample({**inputs, key: base + move.reshape(base.shape)}, 0, form)[0]
@@ -266,11 +347,17 @@ class GeneralGradients(GradientOracle):
         if got.size <= _EVERY_COORDINATE_UP_TO // (8 if self.directions else 1):
             return np.arange(got.size)
         not_finite = np.flatnonzero(~np.isfinite(got))[:2]
-        return np.array(sorted({0, got.size - 1, *not_finite, self._most_in_doubt(key, got.ravel())}))
+        chosen = {0, got.size - 1, *not_finite, self._worst_coordinate(key, got.ravel())}
+        if self.is_nonlinear and self.counts_roundings(key):
+            # A small relative error shows first where the gradient is largest beside its roundings.
+            narrow, sizes = self.format_for(key), finite_size(as_double(got.ravel()))
+            noise = ulp(sizes, narrow) + roundings(np.fmax(self._declared_stored(key), 2 * sizes), narrow)
+            chosen.add(int(np.argmax(sizes / (noise + narrow.smallest_normal))))
+        return np.array(sorted(chosen))
 
 
 def _placed(array: Array, places: Array, values: Array) -> Array:
-    """In longdouble only once a value is."""
+    """The array with these values put in, widened to longdouble only if they are."""
     array = array.astype(np.result_type(array, values), copy=False)
     array[places] = values
     return array

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from opcheck import dtypes
-from opcheck.arrays import Array, FloatFormat, as_double, dtype_name, float_format, stretched
+from opcheck.core import dtypes
+from opcheck.core.arrays import Array, FloatFormat, as_double, dtype_name, float_format, stretched
+from opcheck.oracle.budgets import allowance
 from opcheck.oracle.differences import (
     FIRST_ORDER,
     SECOND_ORDER,
@@ -17,6 +18,8 @@ from opcheck.oracle.differences import (
 )
 from opcheck.oracle.evaluation import Evaluation
 from opcheck.oracle.expected import Expected
+from opcheck.oracle.growth import absorbed, growth_of_sum, length_of_sum
+from opcheck.oracle.halves import SINGLE, with_float32_precision, works_in_float32
 from opcheck.spec.expression import Expression
 from opcheck.spec.model import MEASURED, base_name
 
@@ -58,7 +61,7 @@ class Partials(NamedTuple):
         return Partials._make([self.value + 1j * other.value, *sums, self.known & other.known])
 
     def updated(self, places: Array, other: "Partials") -> "Partials":
-        """A copy in which `other` stands at these places."""
+        """A copy with the values of `other` at these indices."""
         parts = [ours.astype(np.result_type(ours, theirs)) for ours, theirs in zip(self, other, strict=True)]
         for part, theirs in zip(parts, other, strict=True):
             part[places] = theirs
@@ -71,7 +74,7 @@ class Partials(NamedTuple):
         return Partials._make(map(as_double, self))
 
     def is_vague(self) -> Array:
-        """Judged, perhaps, but too loosely to count as resolved."""
+        """Where the derivative is unknown, or too uncertain to count as resolved."""
         return np.asarray(~self.known | (self.uncertainty > 0.01 * np.maximum(self.norm1, 1)))
 
 
@@ -108,6 +111,7 @@ class GradientOracle(ABC):
             for key, array in _widened(self.case.directions).items()
             if key in self.case.wanted_gradients
         }
+        self._long_sums: dict[tuple[int, FloatFormat], float] = {}
         self.steps = SECOND_ORDER if self.directions else FIRST_ORDER
 
     @abstractmethod
@@ -116,10 +120,10 @@ class GradientOracle(ABC):
 
     def singular_rules(self, key: str) -> list[Expression]:
         names = {base_name(name) for name in (key, *self.directions)}
-        return [rule for name, rule in self.spec.singular.items() if name in names]
+        return [rule for name, rule in self.spec.gradient.singular.items() if name in names]
 
     def noise_height(self, values: Array, terms: Array) -> Any:
-        """An exact op adds no rounding of its own, however large its values. Others round their terms, too."""
+        """The size of the numbers that the reference rounds: its outputs and their terms, or 0 for an exact op."""
         return 0 if self.spec.is_exact else np.maximum(abs(values).max(axis=0), terms)
 
     def terms_of(self, key: str) -> Array:
@@ -135,7 +139,15 @@ class GradientOracle(ABC):
 
     @abstractmethod
     def expected(self, key: str, got: Array, suspects: Array | None = None) -> ExpectedGradient:
-        """The gradient of one input. `got` steers where to look; `suspects` asks for a second, closer look."""
+        """The gradient of one input. `got` chooses the coordinates; `suspects` asks for a costlier estimate there."""
+
+    def summed(self, key: str, got: Array, suspects: Array, axis: int) -> Expected:
+        """The gradient's sums along an axis, which is kept. Only those that hold a suspect need be judged."""
+        found = self.expected(key, got, stretched(suspects.max(axis, keepdims=True), got.shape)).expected
+        assert found.budget is not None
+        value, budget = (array.sum(axis, keepdims=True) for array in (found.value, found.budget))
+        slack = None if found.slack is None else found.slack.sum(axis, keepdims=True)
+        return Expected(found.dtype, value, budget, stretched(found.open, got.shape).any(axis, keepdims=True), slack)
 
     def format_for(self, key: str) -> FloatFormat:
         """The coarsest format that the gradient of this input passes through."""
@@ -146,6 +158,41 @@ class GradientOracle(ABC):
         )
         return _coarsest(names)
 
+    def counts_roundings(self, key: str) -> bool:
+        """Whether the gradient has 16 bits, and the spec says what a right kernel stores. An exact op need not."""
+        is_known = self.spec.is_exact or base_name(key) in self.spec.gradient.stored
+        return is_known and not self.directions and self.format_for(key).bits == 16
+
+    def working_format(self, key: str) -> FloatFormat:
+        """The format in whose precision conditioning and cancellation are charged."""
+        form = self.format_for(key)
+        in_float32 = self.counts_roundings(key) and works_in_float32(form, self.evaluation.accumulator(form))
+        return with_float32_precision(form) if in_float32 else form
+
+    def rule_format(self, key: str) -> FloatFormat | None:
+        """The format whose names `scale` and `gradient_floor` see, if not the output's."""
+        return SINGLE if self.working_format(key).bits != self.format_for(key).bits else None
+
+    def long_sums(self, count: int, form: FloatFormat) -> float:
+        """What sums of `count` terms, or those of the forward pass, add to the relative error that K allows for."""
+        evaluation = self.evaluation
+        if self.is_nonlinear and not self.spec.elementwise:
+            count = max(count, *(length_of_sum(evaluation, key) for key in self.upstream))
+        if count <= 2 * allowance(form):
+            return 0
+        if (count, form) not in self._long_sums:
+            self._long_sums[count, form] = max(self._growth(count, form) - allowance(form), 0)
+        return self._long_sums[count, form] * self.accumulator_eps(form)
+
+    def _growth(self, count: int, form: FloatFormat) -> float:
+        evaluation, accumulator = self.evaluation, self.evaluation.accumulator(form)
+        upstream, data = self.flat_upstream, list(evaluation.data().values())
+        if self.is_nonlinear and not self.spec.elementwise:
+            return growth_of_sum(evaluation, count, [upstream, *data], False, accumulator)
+        # Every term has an upstream gradient as a factor, and perhaps an input.
+        lost = max(absorbed(count, [upstream, values], True, accumulator) for values in data)
+        return growth_of_sum(evaluation, count, [upstream], True, accumulator) + lost
+
     def accumulator_eps(self, form: FloatFormat) -> float:
         return max(self.evaluation.accumulator(form).eps, min(form.eps, 2.0**-23))
 
@@ -155,10 +202,9 @@ class GradientOracle(ABC):
 
     def outputs_at(self, changed: Mapping[str, Array]) -> Callable[[], Array]:
         """`flat_outputs` for arrays that the caller changes between many calls."""
-        if not self.spec.sole_output or self.spec.example:
-            return lambda: self.flat_outputs(changed)
-        call = self.evaluation.bound({**self.evaluation.inputs, **changed})
-        return lambda: np.ravel(call())
+        if call := self.evaluation.bound({**self.evaluation.inputs, **changed}):
+            return lambda: np.ravel(call())
+        return lambda: self.flat_outputs(changed)
 
     @cached_property
     def centre(self) -> Array:

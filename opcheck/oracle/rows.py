@@ -4,19 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from opcheck import dtypes
-from opcheck.arrays import Array, cast, dtype_name, plain
 from opcheck.cases.case import Case, is_valid
 from opcheck.cases.repetition import misfit, once, period_of, unrolled
 from opcheck.cases.support import Support
-from opcheck.errors import OutsideDomainError
+from opcheck.core import dtypes
+from opcheck.core.arrays import Array, cast, dtype_name, plain
+from opcheck.core.errors import OutsideDomainError
 from opcheck.oracle.evaluation import Evaluation, Reference
 
 _NOISE = 1e-11  # of the reference, whose order of summation may depend on the shape
 
 
 def repeats_with_its_rows(reference: Reference, support: Support, case: Case) -> bool:
-    """Asks the reference, on three periods and a part of one. The first has other values, which must stay in it."""
+    """Runs the reference on three periods and a part. Other values in the first must not change the later ones."""
     spec, period = reference.spec, period_of(case)
     longer = replace(case, rows=3 * period + 1)
     if misfit(spec, case) or misfit(spec, longer):

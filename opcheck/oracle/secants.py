@@ -1,6 +1,6 @@
 """A first look at an elementwise op's derivatives: central secants in float64, at a tenth of the full cost.
 
-Their uncertainty is the least that a full derivative could have, so a kernel that agrees with them would pass that too.
+They claim no more uncertainty than the full derivative would, so a kernel that agrees with them passes that too.
 """
 
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import Array, FloatFormat, as_double
+from opcheck.core.arrays import Array, FloatFormat, as_double
 from opcheck.oracle.budgets import allowance
 from opcheck.oracle.differences import FIRST_ORDER, power_above
 from opcheck.oracle.evaluation import Evaluation
@@ -25,17 +25,16 @@ class Secants:
         points: Mapping[str, Array],
         upstream: Array,
         terms: Array,
-        floor: Any,
     ) -> None:
         """All are flat, with an entry for each element of the output."""
-        self._evaluation, self._output, self._upstream, self._floor = evaluation, output, upstream, floor
+        self._evaluation, self._output, self._upstream = evaluation, output, upstream
         self._points = {key: as_double(array) for key, array in points.items()}
         self._centre = as_double(evaluation.outputs[output]).ravel()
         self._weight = abs(upstream)
         self._height: Any = 0 if evaluation.spec.is_exact else np.maximum(abs(self._centre), as_double(terms))
 
     def partials(self, key: str, form: FloatFormat, applies: Array) -> Partials:
-        """Known where the function is straight at the step."""
+        """They are marked as known where the function is nearly linear over the step."""
         point = self._points[key]
         size = abs(point)
         step = power_above(np.maximum(size, 1)) * FIRST_ORDER.size

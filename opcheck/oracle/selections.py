@@ -5,7 +5,7 @@ Each input is nudged by an amount of its own, and so can be recognised among the
 
 import numpy as np
 
-from opcheck.arrays import Array, everywhere
+from opcheck.core.arrays import Array, everywhere
 from opcheck.oracle.gradients import GradientOracle, Partials
 
 _NUDGE = 2.0**-26  # relative: far above the rounding of a float64, and far below a difference step
@@ -21,6 +21,8 @@ def traced(oracle: GradientOracle, key: str) -> Partials | None:
         return None
     nudges = np.maximum(sizes, least) * ((1 + np.arange(flat.size) / flat.size) * _NUDGE)
     if flat.dtype.kind == "c":
+        if oracle.centre.dtype.kind != "c":
+            return None  # only a part of each element arrives
         nudges = nudges * (1 + 0.5j)
     ahead = flat + nudges
     outputs = oracle.flat_outputs({key: ahead.reshape(base.shape)})

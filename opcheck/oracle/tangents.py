@@ -1,11 +1,11 @@
-"""The derivative of each output along the directions. That is the gradient with respect to the upstream gradient."""
+"""The derivative of each output along the directions: a tangent, and the gradient of the upstream gradient."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import Array, dtype_name
+from opcheck.core.arrays import Array, dtype_name
 from opcheck.oracle.budgets import allowance
 from opcheck.oracle.differences import FIRST_ORDER, OFFSETS, Slope, crosses_zero, estimate, slope
 from opcheck.oracle.expected import Expected
@@ -33,14 +33,14 @@ class Tangent:
             rounding = rounding + (form.eps + oracle.accumulator_eps(form) * np.sqrt(terms)) * self._typical_term()
         known = np.all([part.known for part in parts], axis=0)
         if closely and not oracle.spec.is_exact:
-            rounding = rounding + self._change_nearby(value, uncertainty)
+            rounding = rounding + self._change_nearby(value, uncertainty) + self._cancelling_terms()
         applies = oracle.defined_outputs(self._key).ravel() & ~(known & (size > form.largest / 4))
         budget = uncertainty + allowance(form) * rounding + form.smallest_normal
         value, budget, left_open = (np.reshape(flat, self._shape) for flat in (value, budget, ~(applies & known)))
         expected = Expected(dtype_name(oracle.case.upstream[self._key]), value, budget, left_open)
         vague = np.any([part.is_vague() for part in parts], axis=0)
         # At a kink there is no derivative to resolve.
-        unresolved = applies & vague & (known | (not oracle.spec.kinks))
+        unresolved = applies & vague & (known | (not oracle.spec.gradient.kinks))
         return ExpectedGradient(expected, int(applies.sum()), int(unresolved.sum()))
 
     def _along_each(self, inputs: Mapping[str, Array]) -> list[Partials]:
@@ -59,7 +59,7 @@ class Tangent:
         def part(unit: complex) -> Any:
             def at_level(level: int) -> Slope:
                 values, step = stencils[level]
-                height = np.maximum(abs(values).max(axis=0), self._oracle.terms_of(self._key)[:, None])
+                height = self._oracle.noise_height(values, self._oracle.terms_of(self._key)[:, None])
                 return slope(values, np.array([unit]), size, step, height)
 
             return estimate(at_level, crosses_zero(size, FIRST_ORDER), self._form, thorough=True)
@@ -76,11 +76,20 @@ class Tangent:
     def _floor(self) -> Any:
         spec = self._oracle.spec
         length = max(abs(direction).max(initial=0) for direction in self._oracle.directions.values())
-        if spec.elementwise and spec.gradient_floor:
-            return length * self._flat(self._evaluation.spread(spec.gradient_floor, self._key, order=1))
+        if spec.elementwise and spec.gradient.floor:
+            return length * self._flat(self._evaluation.spread(spec.gradient.floor, self._key, order=1))
         if self._oracle.is_nonlinear and not spec.elementwise:
             return length * np.minimum(abs(self._output(self._evaluation.inputs)), 1).max(initial=0)
         return 0
+
+    def _cancelling_terms(self) -> Any:
+        """A tangent has the terms that cancel in the forward formula, with a direction in the place of an input."""
+        oracle, budget = self._oracle, self._oracle.forward[self._key].budget
+        if oracle.spec.elementwise or not oracle.is_nonlinear or budget is None:
+            return 0
+        inputs = self._evaluation.inputs
+        ratio = max(abs(v).max(initial=0) / abs(inputs[key]).max(initial=1) for key, v in oracle.directions.items())
+        return ratio * self._flat(budget) / allowance(self._form)
 
     def _typical_term(self) -> Any:
         """The 2-norm of the terms that each element sums, from directions with random weights."""

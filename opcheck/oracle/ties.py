@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from opcheck.arrays import Array, as_double, everywhere
+from opcheck.core.arrays import Array, as_double, everywhere
 from opcheck.oracle.budgets import allowance
 from opcheck.oracle.differences import FIRST_ORDER, OFFSETS, Slope, crosses_zero, estimate, slope
 from opcheck.oracle.gradients import REFERENCE_NOISE, GradientOracle, joined
@@ -28,7 +28,7 @@ class Tie(NamedTuple):
 
 def ties_of(oracle: GradientOracle) -> Iterator[Tie]:
     spec = oracle.spec
-    if not spec.kinks or spec.reference == spec.conventions.get(UNSHARED_TIES):
+    if not spec.gradient.kinks or spec.definition.reference == spec.definition.conventions.get(UNSHARED_TIES):
         return
     if any(np.count_nonzero(oracle.forward[key].open) for key in oracle.upstream):
         return
@@ -46,7 +46,7 @@ def ties_of(oracle: GradientOracle) -> Iterator[Tie]:
 
 def _tied_inputs(oracle: GradientOracle) -> Iterator[list[str]]:
     wanted = [key for key in oracle.case.wanted_gradients if not np.iscomplexobj(oracle.case.inputs[key])]
-    for kink in oracle.spec.kinks:
+    for kink in oracle.spec.gradient.kinks:
         match kink.tree:
             case ast.Compare(left=ast.Name(id=one), ops=[ast.Eq()], comparators=[ast.Name(id=other)]):
                 if one in wanted and other in wanted:
@@ -63,11 +63,17 @@ def _moved_together(oracle: GradientOracle, value: Any, members: dict[str, Array
     def moved(step: Any) -> Array:
         return oracle.flat_outputs({key: inputs[key] + step * mask for key, mask in members.items()})
 
-    def tie(total: Any, uncertainty: Any, norm1: Any, norm2: Any) -> Tie:
+    def tie(total: Any, uncertainty: Any, norm1: Any, norm2: Any) -> Tie | None:
+        if norm1 > form.largest / 4:  # a share may overflow
+            return None
         rounding = form.eps * (abs(total) + 2 * norm2) + oracle.accumulator_eps(form) * norm1
         budget = uncertainty + allowance(form) * rounding + form.smallest_normal
         return Tie(float(value), members, float(total), float(budget))
 
+    # Every step would pass an element that is all but tied, and measure the slope beyond it.
+    reach = 2 * FIRST_ORDER.at(2, size, form)[0]
+    if any(np.count_nonzero(~mask & (abs(inputs[key] - value) <= reach)) for key, mask in members.items()):
+        return None
     crossing = crosses_zero(size, FIRST_ORDER)
     if oracle.spec.is_exact and not crossing[0]:
         # A selection is straight between its kinks, so where both sides agree more steps add nothing.

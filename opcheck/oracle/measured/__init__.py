@@ -1,0 +1,1 @@
+"""Checking with no spec: what is due, measured from a reference file and its example inputs."""

@@ -1,1 +1,0 @@
-"""Checking with no spec: a reference file and its example inputs stand in for one."""
