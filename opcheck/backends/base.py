@@ -2,22 +2,23 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import Array
+from opcheck.backends.graphs import Graphs
 from opcheck.backends.outcome import Claim
-from opcheck.calling import outputs_by_name
 from opcheck.cases.case import Case
 from opcheck.cases.layouts import View
 from opcheck.cases.limits import Limits
 from opcheck.cases.sequences import Offsets
 from opcheck.cases.support import Support
-from opcheck.errors import UsageError
-from opcheck.results import BackendInfo
-from opcheck.spec.model import Spec, keyed
+from opcheck.core.arrays import Array
+from opcheck.core.errors import UsageError
+from opcheck.core.results import BackendInfo
+from opcheck.spec.calling import outputs_by_name
+from opcheck.spec.model import Spec, grouped, keyed
 
 Tensors = Mapping[str, Any]
 
@@ -34,7 +35,9 @@ class Backend(ABC):
     info: BackendInfo
     is_framework = False  # it may have rules of its own for more dtypes
     keeps_state = True  # a call may leave something behind that changes a later one
+    declining_abort = ""  # a regular expression for what it prints as it aborts for lack of a kernel
     limits = Limits()  # of the op that is being checked
+    graphs: Graphs | None = None  # where its Support has `compiled_calls`
 
     @abstractmethod
     def support(self, spec: Spec) -> Support:
@@ -54,6 +57,12 @@ class Backend(ABC):
         self, spec: Spec, case: Case, tensors: Tensors, upstream: Tensors, directions: Tensors
     ) -> dict[str, Any]:
         """The backward of `gradients`: by the wanted inputs' keys, and by the outputs' for their upstream."""
+        raise NotImplementedError
+
+    def tangents(
+        self, spec: Spec, case: Case, tensors: Tensors, directions: Tensors
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The outputs by key, and their forward-mode derivatives when the inputs move along the directions."""
         raise NotImplementedError
 
     def infer(self, spec: Spec, case: Case, source: str) -> Claim | None:
@@ -108,6 +117,10 @@ class Backend(ABC):
         """Waits for the device, so that results are complete and an error is raised by the call that caused it."""
         return
 
+    def poison_free_memory(self, sizes: Collection[int]) -> None:
+        """Called off the CPU, so that a block of one of these sizes in bytes cannot hold an earlier, right result."""
+        return
+
     def describe(self, error: BaseException) -> str:
         """An exception in one line that starts with its type."""
         return f"{type(error).__name__}: {error}"
@@ -115,6 +128,18 @@ class Backend(ABC):
     def conventions(self, spec: Spec, case: Case) -> tuple[str, ...]:
         """The documented departures from the spec that hold for the call just made."""
         return ()
+
+    def forget_generators(self) -> None:
+        """Drops whatever keeps a random generator of its own, so that the seed that was just set holds."""
+        return
+
+    def warm_up(self) -> None:
+        """Does once, after loading, what each new process would otherwise do in its first call."""
+        return
+
+    def observed(self, case: Case) -> dict[str, Any]:
+        """What the backend can tell of the call just made, beside its results."""
+        return {}
 
     def survives_fork(self) -> bool:
         """Whether copies of the loaded backend can be forked, which makes a fresh process cheap."""
@@ -124,6 +149,22 @@ class Backend(ABC):
 def require_cpu(name: str, device: str, hint: str = "") -> None:
     if device != "cpu":
         raise UsageError(f"--device {device}: {name} works on NumPy arrays, which are on the cpu{hint}")
+
+
+def with_overwritten(spec: Spec, result: Any, tensors: Tensors) -> Any:
+    """What an in-place form returned, with each output that it left out taken from the input that holds it."""
+    given = grouped(tensors, spec.inputs)
+    held = {output: given[name] for name, output in spec.prototype.overwritten.items()}
+    if len(spec.outputs) == 1:
+        return held[spec.outputs[0].name] if result is None else result
+    values = [] if result is None else list(result) if isinstance(result, tuple | list) else [result]
+    others = [output for output in spec.outputs if output.name not in held]
+    for outputs in (spec.outputs, others):
+        for returned in (outputs, [output for output in outputs if not output.auxiliary]):
+            if len(values) == len(returned):
+                by_name = held | {one.name: v for one, v in zip(returned, values, strict=True) if v is not None}
+                return tuple(by_name.get(name) for name in spec.outputs_by_name)
+    return result
 
 
 def outputs_by_key(spec: Spec, result: Any) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """One call of a kernel, with its memory watched. Runs in the kernel's process."""
 
+import math
+import re
 import signal
 import time
 from collections.abc import Mapping
@@ -8,18 +10,20 @@ from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import NUMPY_DTYPES, Array, dtype_name, same_bytes
 from opcheck.backends.base import Backend, MalformedError
 from opcheck.backends.outcome import POISON_BYTES, Ending, Incident, Outcome
 from opcheck.backends.placement import NAN, Placed, poison
-from opcheck.cases.case import GRADIENT_CHECKS, Case, call_of, gradient_name
+from opcheck.backends.tracebacks import traceback_text
+from opcheck.cases.case import GRADIENT_CHECKS, Case, call_of, direction_name, gradient_name, place
 from opcheck.cases.support import Support
-from opcheck.errors import one_line
+from opcheck.core.arrays import NUMPY_DTYPES, Array, dtype_name, same_bytes
+from opcheck.core.errors import one_line
 from opcheck.spec.model import Spec, base_name
 from opcheck.spec.shape_functions import Shape
 
 _SMALL_BLOCK = 1032  # bytes; NumPy and glibc hand smaller blocks out again without poisoning them
 _POISON = np.full(_SMALL_BLOCK, POISON_BYTES[0], np.uint8)
+_DEVICE_ASSERT = re.compile("device-side assert|cudaErrorAssert|CUDA_ERROR_ASSERT")
 
 Zone = tuple[str, str]  # "before", "past" or "in", and a tensor's name
 
@@ -40,13 +44,25 @@ USUAL_POISONING = Poisoning()
 
 def ending_of(backend: Backend, error: BaseException) -> Ending:
     if isinstance(error, Exception):
+        if _has_lost_device(backend):
+            return Ending.CRASH  # so that the process is replaced
         if backend.is_out_of_memory(error):
             return Ending.OUT_OF_MEMORY
         if backend.is_device_error(error):
-            return Ending.CRASH  # so that the process is replaced
+            return Ending.CRASH
         if backend.is_unsupported(error):
             return Ending.UNSUPPORTED
     return Ending.RAISED
+
+
+def _has_lost_device(backend: Backend) -> bool:
+    """A sticky error is raised again by every later use of the device, whatever words the first one had."""
+    try:
+        if backend.info.device != "cpu":
+            backend.synchronize()
+    except Exception:
+        return True
+    return False
 
 
 class KernelCall:
@@ -66,6 +82,7 @@ class KernelCall:
         self.placed = placed or {}
         self.buffers: dict[str, Placed] = {}
         self.results: dict[str, Any] = {}
+        self._is_kernels_turn = False  # from its call until its results are read
 
     def run(self, timeout: float) -> Outcome:
         backend = self.backend
@@ -79,10 +96,21 @@ class KernelCall:
         except SystemExit as error:
             outcome = Outcome(Ending.CRASH, one_line(f"the kernel called sys.exit({error.code!r})"))
         except BaseException as error:
-            outcome = Outcome(ending_of(backend, error), one_line(backend.describe(error)))
-        signal.setitimer(signal.ITIMER_REAL, 0)
+            outcome = self._after(error)
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
         outcome.seconds = time.perf_counter() - started
         outcome.conventions = (*backend.conventions(self.spec, self.case), *self.support.limits.conventions)
+        return outcome
+
+    def _after(self, error: BaseException) -> Outcome:
+        outcome = Outcome(ending_of(self.backend, error), one_line(self.backend.describe(error)))
+        if outcome.ending is Ending.RAISED and not self._is_kernels_turn:
+            raise error
+        if self.case.check == "reject" and outcome.ending is Ending.CRASH and _DEVICE_ASSERT.search(str(error)):
+            return Outcome(Ending.RAISED, outcome.detail, spoils_device=True)  # how CUDA refuses a bad index
+        if outcome.ending is Ending.RAISED and self.case.check != "reject":
+            outcome.traceback = traceback_text(error)
         return outcome
 
     def release(self) -> None:
@@ -92,9 +120,9 @@ class KernelCall:
 
     def _place(self) -> None:
         case, tensors = self.case, self.case.inputs
-        if case.upstream:
+        if case.upstream or case.directions:
             tensors = tensors | {gradient_name(key): array for key, array in case.upstream.items()}
-            tensors |= {_direction_name(key): array for key, array in case.directions.items()}
+            tensors |= {direction_name(case.check, key): array for key, array in case.directions.items()}
         for key, array in tensors.items():
             if key in case.scalars or key in case.shared[1:]:
                 continue
@@ -105,20 +133,22 @@ class KernelCall:
             self.placed[key] = self._placed(key, array, guards)
             if key in case.lod:
                 self.backend.set_lod(self.placed[key].tensor, case.lod[key])
-        for key, (shape, dtype) in self._wanted_buffers().items() if self.support.buffers else ():
+        for key, (shape, dtype) in self.wanted_buffers().items() if self.support.buffers else ():
             if base_name(key) in self.support.buffers:
+                if not all(getattr(length, "is_bounded", True) for length in shape):
+                    raise NotImplementedError(f"the length of {key} has no bound, so there is no buffer for it")
                 poisons = self.poisoning.of("in", key), self.poisoning.usual
-                self.buffers[key] = Placed.buffer(self.backend, shape, dtype, *poisons)
+                self.buffers[key] = Placed.buffer(self.backend, shape, dtype, *poisons, case.layouts.get(key))
 
     def _placed(self, key: str, array: Array, guards: tuple[Array, Array] | None) -> Placed:
         return Placed(self.backend, array, self.case.layouts.get(key), guards)
 
-    def _wanted_buffers(self) -> dict[str, tuple[Shape, str]]:
+    def wanted_buffers(self) -> dict[str, tuple[Shape, str]]:
         spec, case = self.spec, self.case
         if case.inplace:
             return {}
         if case.check == "reject":  # an invalid call has no right shape
-            shapes = dict.fromkeys(spec.outputs_by_name, next(iter(case.shapes.values())))
+            shapes = dict.fromkeys(spec.outputs_by_name, next(iter(case.shapes.values()), ()))
         else:
             shapes = call_of(spec, case).output_shapes()
         output_dtypes = self.support.result_dtypes(spec, case)
@@ -140,6 +170,11 @@ class KernelCall:
         for key, buffer in self.buffers.items():
             tensors[key] = buffer.tensor
         _poison_small_blocks(case)
+        if backend.info.device != "cpu":
+            backend.poison_free_memory(self._likely_allocations())
+        self._is_kernels_turn = True
+        if case.reused:
+            self._call_on_other_values(tensors)
         outputs, gradients = self._invoke(tensors)
         backend.synchronize()
         self.results, outcome = dict(outputs), Outcome()
@@ -151,25 +186,43 @@ class KernelCall:
             outcome.gradients[key] = None if value is None else self._read(gradient_name(key), value)
             if value is not None:
                 self.results[gradient_name(key)] = value
+        self._is_kernels_turn = False
         outcome.incidents = self._incidents(tensors, outputs)
+        outcome.observed = backend.observed(case)
         return outcome
+
+    def _call_on_other_values(self, tensors: dict[str, Any]) -> None:
+        """A kernel that remembers something by a tensor's address or identity then has it from the wrong values."""
+        for key in self.case.differentiable:
+            tensors[key][...] = self.backend.tensor(np.roll(self.case.inputs[key], 1))
+        self._invoke(tensors)
+        for key, array in self.case.inputs.items():
+            tensors[key][...] = self.backend.tensor(array.copy())
+
+    def _likely_allocations(self) -> set[int]:
+        """In bytes: those of the outputs, and of the inputs for gradients and temporaries."""
+        wanted = self.wanted_buffers().values() if self.spec.has_shape_rule else ()
+        sizes = {math.prod(shape) * NUMPY_DTYPES[dtype].itemsize for shape, dtype in wanted}
+        return sizes | {array.nbytes for array in self.case.inputs.values()}
 
     def _incidents(self, tensors: Mapping[str, Any], outputs: Mapping[str, Any]) -> list[Incident]:
         case, incidents = self.case, []
-        written = self.spec.inplace if case.inplace else None
+        written = self.spec.prototype.overwritten_keys(case.inputs) if case.inplace else {}
         for key, placed in self.placed.items():
-            may_write = key == written or (key in case.shared and written in case.shared) or self._is_spent(key)
+            may_write = key in written or (key in case.shared and any(written.keys() & case.shared))
+            may_write = may_write or self._is_spent(key)
             if change := placed.change(self.backend, key, may_write):
                 incidents.append(change)
         for key, buffer in self.buffers.items():
             if change := buffer.change(self.backend, key, may_write=True):
                 incidents.append(change)
-        if written:
-            result, now = (self.backend.array(one) for one in (outputs[self.spec.outputs[0].name], tensors[written]))
+        for key in (key for key, output in written.items() if output in outputs):
+            result, now = (self.backend.array(one) for one in (outputs[written[key]], tensors[key]))
             if now.shape != result.shape or not same_bytes(now, result):
-                said = f"the in-place form returned a result that {written} does not hold"
-                incidents.append(Incident("aliasing", written, said))
-        elif not incidents and case.check == "forward" and (alias := self._alias(outputs)):
+                said = f"the in-place form returned a result that {place(key, ())} does not hold"
+                incidents.append(Incident("aliasing", key, said))
+        fresh = {key: tensor for key, tensor in outputs.items() if key not in written.values()} if written else outputs
+        if not incidents and case.check == "forward" and (alias := self._alias(fresh)):
             incidents.append(alias)
         return incidents
 
@@ -183,7 +236,9 @@ class KernelCall:
         upstream = {key: self.placed[gradient_name(key)].tensor for key in case.upstream}
         if case.check == "grad":
             return backend.gradients(spec, case, tensors, upstream)
-        directions = {key: self.placed[_direction_name(key)].tensor for key in case.wanted_gradients}
+        directions = {key: self.placed[direction_name(case.check, key)].tensor for key in case.wanted_gradients}
+        if case.check == "jvp":
+            return backend.tangents(spec, case, tensors, directions)
         return {}, backend.second_gradients(spec, case, tensors, upstream, directions)
 
     def _read(self, name: str, tensor: Any) -> Array:
@@ -193,16 +248,16 @@ class KernelCall:
         return self._kept(name, array)
 
     def _kept(self, name: str, array: Array) -> Array:
-        """A result's values, safe from later calls. Those of an earlier call serve where they are the same."""
+        """A copy that later calls cannot change, or the earlier call's copy if the bits are the same."""
         known = self.earlier.get(name)
         is_same = known is not None and (known.shape, known.dtype) == (array.shape, array.dtype)
         return known if known is not None and is_same and same_bytes(known, array) else array.copy()
 
     def _alias(self, outputs: Mapping[str, Any]) -> Incident | None:
-        overlap, view, seen = self.backend.overlap, self.spec.view, dict[str, Any]()
+        overlap, view, seen = self.backend.overlap, self.spec.prototype.view, dict[str, Any]()
         for key, tensor in outputs.items():
             for name, placed in self.placed.items():
-                if name != view and overlap(tensor, placed.storage) and not self._is_spent(name):
+                if base_name(name) != view and overlap(tensor, placed.storage) and not self._is_spent(name):
                     return Incident("aliasing", key, f"{key} shares memory with the input {name}")
             for name, other in seen.items():
                 if overlap(tensor, other):
@@ -212,19 +267,15 @@ class KernelCall:
         return None
 
     def reuses_results_of(self, earlier: "KernelCall") -> list[Incident]:
-        for key, tensor in self.results.items() if not self.spec.view else ():
+        for key, tensor in self.results.items() if not self.spec.prototype.view else ():
             for other in earlier.results.values():
                 if self.backend.overlap(tensor, other):
                     return [Incident("aliasing", key, f"{key} shares memory with the result of an earlier call")]
         return []
 
 
-def _direction_name(key: str) -> str:
-    return gradient_name(gradient_name(key))
-
-
 def _poison_small_blocks(case: Case) -> None:
-    """Leaves poison in the blocks that an unwritten result would get, which else may hold a stale right answer."""
+    """Poisons the freed blocks that a result will get. Otherwise an unwritten one may hold an old right answer."""
     last = 0
     for array in case.inputs.values():
         if last != array.nbytes <= _SMALL_BLOCK:

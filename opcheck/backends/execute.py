@@ -1,27 +1,70 @@
-"""Makes one case's call, more than once, and compares the calls. Runs in the kernel's process."""
+"""Calls the kernel for one case, once or several times, and compares the calls. Runs in the kernel's process."""
 
 import operator
 import signal
 import time
+import zlib
+from collections.abc import Sequence
 from dataclasses import replace
 
-from opcheck.backends import strays
+from opcheck.backends import out_of_bounds
 from opcheck.backends.base import Backend
 from opcheck.backends.call import KernelCall, Poisoning, ending_of
 from opcheck.backends.outcome import Claim, Ending, Outcome
 from opcheck.backends.placement import HIGH, LOW
 from opcheck.cases.case import Case, call_of
+from opcheck.cases.compilations import signature
 from opcheck.cases.support import Support
 from opcheck.cases.tensor_json import MOST_ELEMENTS
-from opcheck.errors import one_line
+from opcheck.core.errors import one_line
 from opcheck.spec.model import Spec
 
 _REPEAT_POISONINGS = Poisoning(HIGH), Poisoning(LOW)
+_LONG = 2**12  # elements; from here a kernel may split its work among threads, which can race
+
+
+def needs_second_call(support: Support, case: Case) -> bool:
+    """A second call shows a result that varies or is handed out again, and which poison a result depends on.
+
+    One small case in eight gets it, and every other long one. The choice follows from the first input's values, so
+    it differs from seed to seed but not between runs.
+    """
+    if support.guards or support.buffers or case.declared or case.repeated or case.seed or case.calls:
+        return True
+    if not case.inputs:
+        return True
+    first = next(iter(case.inputs.values()))
+    if case.size >= _LONG:
+        return zlib.crc32(first.flat[:64].tobytes()) % 2 == 0
+    return zlib.crc32(first.tobytes()) % 8 == 0
+
+
+def share_graph(backend: Backend, spec: Spec, support: Support, cases: Sequence[Case], timeout: float) -> Outcome:
+    """Compiles the cases' calls as one graph. The outcome says only whether that worked."""
+    assert backend.graphs is not None
+    try:
+        with backend.graphs.sharing():
+            for case in {signature(case): case for case in reversed(cases)}.values():
+                KernelCall(backend, spec, support, case).run(timeout)
+            signal.setitimer(signal.ITIMER_REAL, timeout)
+    except Exception as error:
+        return Outcome(ending_of(backend, error), one_line(backend.describe(error)))
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+    return Outcome()
+
+
+def execute_once(backend: Backend, spec: Spec, support: Support, case: Case, timeout: float) -> Outcome:
+    return KernelCall(backend, spec, support, case).run(timeout)
 
 
 def execute(backend: Backend, spec: Spec, support: Support, case: Case, timeout: float) -> Outcome:
-    if case.declared:
+    if case.reported_check == "shape":
         return _inferred(backend, spec, support, case, timeout)
+    if spec.is_random:
+        from opcheck.backends.sampling import sampled
+
+        return sampled(backend, spec, support, case, timeout)
     if not case.repeated:
         return _compared(KernelCall, backend, spec, support, case, timeout)
     from opcheck.backends.large_call import LargeCall, refusal
@@ -64,16 +107,16 @@ def _compared(
     def again(poisoning: Poisoning) -> Outcome:
         return kind(backend, spec, support, case, poisoning).run(timeout)
 
-    spoiling = list(strays.unwritten(runs, again))
-    if not spoiling and strays.differ_grossly(outcome, [repeat for _, repeat in runs[1:]]):
-        read = strays.stray_read(first, again)
+    spoiling = list(out_of_bounds.unwritten(runs, again))
+    if not spoiling and out_of_bounds.differ_grossly(outcome, [repeat for _, repeat in runs[1:]]):
+        read = out_of_bounds.outside_read(first, again)
         spoiling += [read] if read else []
-    # The values are then the poison's, and would only tell the same fault again.
+    # The values then come from the poison, and judging them would report the same fault twice.
     return Outcome(Ending.MALFORMED, incidents=outcome.incidents + spoiling) if spoiling else outcome
 
 
 def _repeats(second: Outcome, first: Outcome) -> bool:
-    """A call that gave the same bits as an earlier one holds that one's arrays."""
+    """Whether the results are the same. `KernelCall` reuses the earlier arrays if so, so identity is enough."""
     ours, theirs = second.results, first.results
     if second.ending is not Ending.RETURNED or len(ours) != len(theirs):
         return False
@@ -95,7 +138,7 @@ def _inferred(backend: Backend, spec: Spec, support: Support, case: Case, timeou
     outcome = Outcome(claims=claims)
     inplace = support.inplace is not None and (case.inplace or support.forward is None)
     form = support.form("forward", inplace)
-    may_refuse = spec.may_refuse and call_of(spec, case).holds(spec.may_refuse)
+    may_refuse = spec.shape_rules.may_refuse and call_of(spec, case).holds(spec.shape_rules.may_refuse)
     if case.check == "shape" and form and not form.lacks(spec, case) and not may_refuse:
         ran = KernelCall(backend, spec, support, replace(case, check="forward", inplace=inplace)).run(timeout)
         if ran.is_fatal:

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import cast, dtype_name
 from opcheck.backends.base import Tensors, require_cpu
+from opcheck.backends.file_contents import FileContents, plain_signature
 from opcheck.backends.functions import FunctionBackend
 from opcheck.backends.kernel_file import KernelFile
 from opcheck.cases.case import Case, case_dtype
 from opcheck.cases.support import Support
-from opcheck.results import BackendInfo
+from opcheck.core.arrays import cast, dtype_name
+from opcheck.core.results import BackendInfo
 from opcheck.spec.model import Spec, base_name
 
 # NumPy keeps `0.5 * x` in float16 but widens it for bfloat16, which it does not know as a float.
@@ -28,6 +29,10 @@ class FileBackend(FunctionBackend):
     def defined_names(self) -> list[str]:
         return list(self.functions)
 
+    def contents(self) -> FileContents:
+        helpers = {name: plain_signature(self.functions[name]) for name in self.file.helpers()}
+        return FileContents(self.file.imported_names(), helpers)
+
     def declarations(self) -> dict[str, dict[str, Any]]:
         return {name: keys for name, keys in self.file.keys.items() if keys}
 
@@ -36,6 +41,9 @@ class FileBackend(FunctionBackend):
 
     def describe(self, error: BaseException) -> str:
         return super().describe(error) + self.file.line_of(error)
+
+    def observed(self, case: Case) -> dict[str, Any]:
+        return self.file.observer(case) if self.file.observer else {}
 
     def support(self, spec: Spec) -> Support:
         return replace(super().support(spec), guards=True)

@@ -9,22 +9,23 @@ from typing import Any
 
 import numpy as np
 
-from opcheck import dtypes
-from opcheck.arrays import integer_range
-from opcheck.backends.base import Backend, MalformedError, Tensors, outputs_by_key
+from opcheck.backends.base import Backend, MalformedError, Tensors, outputs_by_key, with_overwritten
 from opcheck.backends.outcome import Claim
-from opcheck.calling import Binding
 from opcheck.cases.case import Case, call_of, case_dtype, gradient_name
 from opcheck.cases.declared import without_symbols
 from opcheck.cases.limits import Imposed, Limits
 from opcheck.cases.support import Form, Support
-from opcheck.errors import UsageError
+from opcheck.core import dtypes
+from opcheck.core.arrays import integer_range
+from opcheck.core.declaration import EVERY_OP
+from opcheck.core.errors import UsageError
+from opcheck.spec.calling import SUFFIXES, Binding
 from opcheck.spec.model import Spec, base_name, grouped
 from opcheck.spec.rules import MISFITS, evaluate
 from opcheck.spec.shape_functions import UNKNOWN
 
-SUFFIXES = ("", "_", "_grad", "_double_grad", "_shape", "__shape")
 _SHAPE_FUNCTION = "the shape function"
+_SEED = "seed"  # a random op's kernel that names it gets a new one for each call, and its backward the same
 
 
 @dataclass(frozen=True)
@@ -45,14 +46,18 @@ class Kernels:
         """The kernel that the attributes select, or the only one that there is."""
         if not self.selected:
             return self.forward
-        wanted = (kernel for name, kernel in self.selected.items() if call_of(spec, case).holds(spec.kernels[name]))
+        wanted = (
+            kernel
+            for name, kernel in self.selected.items()
+            if call_of(spec, case).holds(spec.compatibility.kernels[name])
+        )
         return next(wanted, self.forward or next(iter(self.selected.values()), None))
 
 
 def limits_of(spec: Spec, check: str, declarations: Mapping[str, Mapping[str, Any]], imposed: Imposed) -> Limits:
-    """A backward kernel adds to what its forward kernel says of itself, and what is imposed wins over both."""
+    """The forward kernel's declared keys, then the backward kernel's, then the imposed ones. Later ones win."""
     suffixes = ("_", "", "_grad", "_double_grad")[: {"grad": 3, "grad2": 4}.get(check, 2)]
-    names = [*spec.kernels, *(name + suffix for suffix in suffixes for name in (spec.op, *spec.aliases))]
+    names = [EVERY_OP, *spec.compatibility.kernels, *(name + suffix for suffix in suffixes for name in spec.names)]
     keys: dict[str, Any] = {}
     for own in (declarations[name] for name in names if name in declarations and imposed.trusts_kernel):
         joined = {key: sorted({*keys.get(key, ()), *own[key]}) for key in ("overwrites", "conventions") if key in own}
@@ -81,7 +86,7 @@ class FunctionBackend(Backend):
 
     def support(self, spec: Spec) -> Support:
         bindings = [self._bind(spec, self._name(spec, suffix), suffix) for suffix in SUFFIXES]
-        selected = {name: kernel for name in spec.kernels if (kernel := self._bind(spec, name, ""))}
+        selected = {name: kernel for name in spec.compatibility.kernels if (kernel := self._bind(spec, name, ""))}
         kernels = self._kernels[spec.op] = Kernels(selected, *bindings)
         forward, inplace = _form(kernels.forward, *selected.values()), _form(kernels.inplace)
         backward = [_form(kernels.gradient), _form(kernels.second_gradient)]
@@ -89,47 +94,53 @@ class FunctionBackend(Backend):
             # An optional input is varied if the forward kernel takes it: the backward one may not need it.
             optional = {tensor.name for tensor in spec.inputs if tensor.optional}
             backward = [form and Form(first_pass.arguments & (form.arguments | optional)) for form in backward]
-        # An attribute without a default has no value to stay at.
+        # An attribute without a default is always varied.
         required = {attr.name for attr in spec.attrs if attr.required}
         backward = [form and Form(form.arguments | required) for form in backward]
         filled = [one.by_name for one in (kernels.forward, *selected.values()) if one]
         buffers = [name for name in spec.outputs_by_name if any(name in names for names in filled)]
         buffers += [name for name in _gradient_names(spec) if kernels.gradient and name in kernels.gradient.by_name]
         support = Support(forward, inplace, backward[0], backward[1], validates=self.validates, buffers=tuple(buffers))
+        support = replace(support, dtypes=dtypes.KNOWN)
+        if forward and (name := spec.dtype_attr) and name not in forward.arguments:
+            # A buffer tells the kernel which dtype to make. Without either, it makes the default.
+            told = replace(support, forward=Form(forward.arguments | {name}))
+            support = told if buffers else replace(support, dtypes=(spec.defaults[name],))
         rules = [(form := _form(rule)) and Form(form.arguments | required) for rule in bindings[-2:]]
         return replace(support, inference=rules[0], inplace_inference=rules[1], inferences=(_SHAPE_FUNCTION,))
 
     def _bind(self, spec: Spec, name: str | None, suffix: str) -> Binding | None:
         if name is None or name not in self.functions:
             return None
-        if (suffix in ("_", "__shape") and not spec.inplace) or ("grad" in suffix and not spec.backward):
+        if (suffix in ("_", "__shape") and not spec.prototype.inplace) or (
+            "grad" in suffix and not spec.gradient.backward
+        ):
             return None
         try:
             if "grad" in suffix:
                 return self._bind_gradient(spec, self.functions[name], second_order=suffix == "_double_grad")
-            binding = Binding.forward(
-                self.functions[name], spec, [*spec.extra_defaults, *(() if suffix else spec.outputs_by_name)]
-            )
+            more = [*spec.extra_defaults, *[_SEED] * spec.is_random, *(() if suffix else spec.outputs_by_name)]
+            binding = Binding.forward(self.functions[name], spec, more)
             for attr in spec.attrs:
                 if attr.required and attr.name not in binding.by_name and "shape" not in suffix:
                     raise ValueError(f"it must take '{attr.name}', which has no default")
             return binding
         except ValueError as error:
-            raise UsageError(f"{self.locate(name)}: {error} ({spec.op} is {spec.signature})") from None
+            raise UsageError(f"{self.locate(name)}: {error} ({spec.op} is {spec.prototype.text})") from None
 
     def _name(self, spec: Spec, suffix: str) -> str | None:
-        return next((op + suffix for op in (spec.op, *spec.aliases) if op + suffix in self.functions), None)
+        return next((op + suffix for op in spec.names if op + suffix in self.functions), None)
 
     def _bind_gradient(self, spec: Spec, function: Callable[..., Any], second_order: bool) -> Binding:
         outputs = [output.name for output in spec.outputs]
-        names = [*spec.arguments, *spec.extra_defaults, *outputs]
+        names = [*spec.arguments, *spec.extra_defaults, *[_SEED] * spec.is_random, *outputs]
         names += (
             [gradient_name(gradient_name(name)) for name in spec.inputs_by_name]
             if second_order
             else _gradient_names(spec)
         )
         binding = Binding(function, [], names + [gradient_name(name) for name in outputs])
-        has_forward = self._name(spec, "") or any(name in self.functions for name in spec.kernels)
+        has_forward = self._name(spec, "") or any(name in self.functions for name in spec.compatibility.kernels)
         if set(outputs) & set(binding.by_name) and not (has_forward or self._name(spec, "_")):
             raise ValueError(f"it takes the output of a function {spec.op}, and there is none")
         return binding
@@ -146,9 +157,12 @@ class FunctionBackend(Backend):
             buffers = {name: v for name, v in grouped(tensors, spec.outputs).items() if name in kernel.by_name}
             arguments |= buffers
         result = kernel(arguments)
-        if inplace and result is None and spec.inplace:
-            result = tensors[spec.inplace]
-        if buffers and (result is None or not kernel.optional.issuperset(buffers)):
+        if inplace:
+            result = with_overwritten(spec, result, tensors)
+        if buffers and spec.has_unknown_lengths:
+            if result is None:
+                raise MalformedError("shape", "returned None, expected the part of the buffer that it has filled")
+        elif buffers and (result is None or not kernel.optional.issuperset(buffers)):
             result = _beside_buffers(spec, result, buffers)
         return outputs_by_key(spec, result)
 
@@ -160,15 +174,16 @@ class FunctionBackend(Backend):
         return tensor.copy()
 
     def spared(self, tensors: Tensors) -> dict[str, Any]:
-        """With copies of what a kernel overwrites, which the caller would keep if it needed them."""
+        """The tensors, with copies of those that the kernel declares it overwrites."""
         if not self.limits.overwrites:
             return dict(tensors)
         return {key: self.copy(v) if base_name(key) in self.limits.overwrites else v for key, v in tensors.items()}
 
-    def infer(self, spec: Spec, case: Case, source: str) -> Claim:
+    def infer(self, spec: Spec, case: Case, source: str) -> Claim | None:
         kernels = self._kernels[spec.op]
         rule = kernels.inplace_inference if case.inplace else kernels.inference
-        assert rule is not None
+        if rule is None:
+            return None
         result = rule(_arguments(spec, case, {key: without_symbols(told) for key, told in case.declared.items()}))
         is_single = len(spec.outputs) == 1 or _is_shape(result)
         shapes = outputs_by_key(spec, (result,) if is_single and not spec.outputs[0].is_list else result)
@@ -219,7 +234,7 @@ class FunctionBackend(Backend):
 
 
 def _arguments(spec: Spec, case: Case, tensors: Tensors) -> dict[str, Any]:
-    return spec.extra_defaults | spec.arguments_of(tensors, _attributes(spec, case))
+    return {_SEED: case.seed} | spec.extra_defaults | spec.arguments_of(tensors, _attributes(spec, case))
 
 
 def _attributes(spec: Spec, case: Case) -> dict[str, Any]:
@@ -253,6 +268,17 @@ def _is_shape(value: Any) -> bool:
     return isinstance(value, tuple | list | np.ndarray) and all(n is None or isinstance(n, Integral) for n in value)
 
 
+def _with_absent_inputs(spec: Spec, case: Case, inputs: list[str], count: int) -> list[str]:
+    """An absent optional input may be skipped, or keep its place. A kernel need not know of those at the end."""
+    places = [t for t in spec.inputs if t.name in inputs or (t.optional and t.name not in case.inputs)]
+    of_floats = [t for t in places if not t.dtypes or not set(t.dtypes).isdisjoint(dtypes.INEXACT)]
+    for tensors in (places, of_floats):
+        names = [tensor.name for tensor in tensors[: max(count, 0)]]
+        if len(names) == count and set(inputs) <= set(names):
+            return names
+    return inputs
+
+
 def _gradients_by_key(spec: Spec, case: Case, result: Any, with_upstream: bool) -> dict[str, Any]:
     upstream = list(case.upstream) if with_upstream else []
     inputs, outputs = (list(dict.fromkeys(map(base_name, keys))) for keys in (case.differentiable, upstream))
@@ -262,9 +288,7 @@ def _gradients_by_key(spec: Spec, case: Case, result: Any, with_upstream: bool) 
         values = [values]
     names = inputs + outputs
     if len(values) != len(names):
-        # An absent optional input may be skipped, or keep its place.
-        names = [t.name for t in spec.inputs if t.name in inputs or (t.optional and t.name not in case.inputs)]
-        names += outputs
+        names = _with_absent_inputs(spec, case, inputs, len(values) - len(outputs)) + outputs
     if len(values) != len(names):
         count = f"{len(values)} gradient{'s' * (len(values) != 1)}"
         expected = ", ".join(inputs + [gradient_name(name) for name in outputs])

@@ -8,22 +8,25 @@ from pathlib import Path
 from typing import Any
 
 from opcheck.backends.frameworks.callables import plain_function
-from opcheck.declaration import undescribed
-from opcheck.errors import UsageError, unknown
-from opcheck.source_files import defined_names, load_module, where_raised
+from opcheck.backends.tracebacks import kernel_frames
+from opcheck.core.declaration import undescribed
+from opcheck.core.errors import UsageError, unknown
+from opcheck.core.source_files import load_module, names_used_by_others, read_members, where_raised
 
 FRAMEWORKS = ("numpy", "torch", "paddle", "jax")
+RUN_ONNX = "run_onnx"
 
 
 @dataclass
 class KernelFile:
     path: Path
-    version: str
+    version: str  # empty where the kernels come from no file
     framework: str | None = None  # as the file names it
     members: Mapping[str, Any] = field(default_factory=dict)  # all that it defines itself
     functions: dict[str, Callable[..., Any]] = field(default_factory=dict)  # by the names that they stand for
     keys: dict[str, dict[str, Any]] = field(default_factory=dict)  # of `@opcheck.kernel`, by the same names
-    _own_names: dict[str, str] = field(default_factory=dict)
+    observer: Callable[[Any], dict[str, Any]] | None = None  # `Backend.observed`, for a candidate
+    own_names: dict[str, str] = field(default_factory=dict)  # the file's, by the same names
 
     @staticmethod
     def read(path: Path) -> "KernelFile":
@@ -47,28 +50,37 @@ class KernelFile:
         name = keys.get("op", own_name)
         suffix = next((end for end in ("_double_grad", "_grad", "_shape") if own_name.endswith(end)), "")
         name += suffix * (not name.endswith(suffix))
-        if "op" in self.keys.get(name, {}) and self.members.get(self._own_names[name]) is not member:
-            raise UsageError(f"{self.path}: {self._own_names[name]} and {own_name} both say that they are {name}")
-        self.functions[name], self.keys[name], self._own_names[name] = plain_function(function), keys, own_name
+        if "op" in self.keys.get(name, {}) and self.members.get(self.own_names[name]) is not member:
+            raise UsageError(f"{self.path}: {self.own_names[name]} and {own_name} both say that they are {name}")
+        self.functions[name], self.keys[name], self.own_names[name] = plain_function(function), keys, own_name
+
+    def imported_names(self) -> list[str]:
+        """Those of functions, which never count as the file's kernels."""
+        module = vars(load_module(self.path)) if self.version else {}
+        return [name for name, member in module.items() if name not in self.members and callable(member)]
+
+    def helpers(self) -> list[str]:
+        """The functions that the file's other functions call, unless `__all__` or a decorator makes them kernels."""
+        if not self.version or "__all__" in self.members:
+            return []
+        used = names_used_by_others(self.path)
+        return [name for name in self.functions if name in used and not self.keys[name]]
+
+    def own_name(self, name: str) -> str:
+        """What the file calls the function that stands for this name."""
+        return self.own_names.get(name, name)
 
     def locate(self, name: str) -> str:
-        own_name = self._own_names.get(name, name)
+        own_name = self.own_name(name)
         member = self.members.get(own_name, self.functions.get(name))
         code = getattr(inspect.unwrap(member), "__code__", None) if member else None
         is_here = code is not None and code.co_filename == str(self.path.absolute())
         return f"{self.path}{f':{code.co_firstlineno}' if code and is_here else ''}: {own_name}"
 
     def line_of(self, error: BaseException) -> str:
-        line = where_raised(error, self.path).removeprefix(str(self.path))
-        return f" ({self.path.name}{line})" if line else ""
-
-
-def read_members(path: Path) -> dict[str, Any]:
-    """What a file defines or assigns, and not what it imports."""
-    own_names = defined_names(path)
-    try:
-        members = vars(load_module(path))
-    except (Exception, SystemExit) as error:
-        where = where_raised(error, path)
-        raise UsageError(f"{where}: the file cannot be imported: {type(error).__name__}: {error}") from None
-    return {name: members[name] for name in own_names if name in members}
+        """The kernel file's line, and the innermost frame too if that lies elsewhere."""
+        line, frames = where_raised(error, self.path).removeprefix(str(self.path)), kernel_frames(error)
+        places = [f"{self.path.name}{line}"] * bool(line)
+        if frames and (last := frames[-1]).filename != str(self.path.absolute()):
+            places.append(f"from {Path(last.filename).name}:{last.lineno} in {last.name}")
+        return f" ({', '.join(places)})" if places else ""

@@ -9,8 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-from opcheck import dtypes
-from opcheck.arrays import NUMPY_DTYPES, Array, dtype_name
 from opcheck.backends.base import Backend, MalformedError
 from opcheck.backends.call import USUAL_POISONING, KernelCall, Poisoning
 from opcheck.backends.outcome import Ending, Incident, Outcome
@@ -18,13 +16,15 @@ from opcheck.backends.placement import NAN, Placed, poison, same_bits
 from opcheck.cases.case import Case, gradient_name, place
 from opcheck.cases.repetition import extent, full_result_shapes, once, period_of, with_extent
 from opcheck.cases.support import Support
-from opcheck.memory import shortage, with_peak
-from opcheck.periods import Version, folded
+from opcheck.core import dtypes
+from opcheck.core.arrays import NUMPY_DTYPES, Array, dtype_name
+from opcheck.core.memory import shortage, with_peak
+from opcheck.core.periods import Version, folded
 from opcheck.spec.model import Spec, base_name
 from opcheck.spec.shape_functions import Shape
 
 _REHEARSAL = 2**25  # elements: enough that the allocator takes each tensor fresh from the system
-_UNMEASURED_APPETITE = 3  # times the tensors, where the system cannot tell what the rehearsal took
+_ASSUMED_PEAK = 3  # times the tensors, where the system cannot tell what the rehearsal took
 _ALLOCATION_FAILED = re.compile(r"MemoryError|bad_alloc|ResourceExhausted|(n't|not|to) alloc(ate)? memory", re.I)
 
 
@@ -107,7 +107,7 @@ def _hollow(like: Array, shape: Shape) -> Array:
 
 
 def refusal(backend: Backend, spec: Spec, support: Support, case: Case, timeout: float) -> Outcome | None:
-    """For a case that memory would not hold, before any of it is allocated.
+    """An outcome if the case would not fit in memory, found before its tensors are allocated.
 
     What a kernel needs beside its tensors is measured on a small share of the rows.
     """
@@ -117,7 +117,7 @@ def refusal(backend: Backend, spec: Spec, support: Support, case: Case, timeout:
         rehearsed, peak = with_peak(lambda: LargeCall(backend, spec, support, small).run(timeout))
         if rehearsed.is_fatal:
             return rehearsed
-        needed = needed * _UNMEASURED_APPETITE if peak is None else max(needed, peak * size / extent(spec, small))
-        with contextlib.suppress(OSError):  # should memory run out after all, no other process is to die of it
+        needed = needed * _ASSUMED_PEAK if peak is None else max(needed, peak * size / extent(spec, small))
+        with contextlib.suppress(OSError):  # if memory runs out all the same, the system should kill this process
             Path("/proc/self/oom_score_adj").write_text("1000")
     return Outcome(Ending.OUT_OF_MEMORY, cause) if (cause := shortage(needed)) else None

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, NamedTuple
 
-from opcheck.arrays import Array
 from opcheck.cases.case import gradient_name
 from opcheck.cases.sequences import Offsets
-from opcheck.periods import Version
+from opcheck.core.arrays import Array
+from opcheck.core.periods import Version
 from opcheck.spec.shape_functions import Declared, Shape
 
 # What fresh and what freed memory is filled with in a kernel's process.
@@ -23,6 +23,7 @@ class Ending(Enum):
     UNSUPPORTED = "unsupported"
     CRASH = "crash"
     TIMEOUT = "timeout"
+    OWN_ERROR = "an exception in opcheck's own code"
 
 
 class Incident(NamedTuple):
@@ -42,6 +43,7 @@ class Claim:
     is_symbolic: bool = False  # it can give expressions
     error: str | None = None  # what it raised
     declined: str | None = None  # why it has no answer, through no fault of its own
+    mismatches: tuple[Incident, ...] = ()  # with the kernel's result, where the backend compares the two itself
 
 
 @dataclass
@@ -52,6 +54,7 @@ class Outcome:
     gradients: dict[str, Array | None] = field(default_factory=dict)  # by input
     incidents: list[Incident] = field(default_factory=list)
     repeat: "Outcome | None" = None  # a second call's, where it differs
+    samples: dict[str, Array] = field(default_factory=dict)  # a random op's outputs of all calls, on a new first axis
     conventions: tuple[str, ...] = ()
     seconds: float = 0.0
     lod: dict[str, Offsets] = field(default_factory=dict)  # by output
@@ -59,6 +62,11 @@ class Outcome:
     shapes: dict[str, Shape] | None = None  # in a shape case, of what the kernel returned; `detail` if it raised
     # In a case with repeated rows `outputs` has the first rows, and this what later ones hold instead.
     elsewhere: dict[str, list[Version]] = field(default_factory=dict)
+    traceback: str = ""  # of an exception on valid input
+    observed: dict[str, Any] = field(default_factory=dict)  # of a candidate: what it ran, or where it departs
+    spoils_device: bool = (
+        False  # a refusal by an abort or a device-side assert, after which the process must be replaced
+    )
 
     def __getstate__(self) -> dict[str, Any]:
         """Without what is at its default, since one crosses between processes for every case."""
@@ -77,4 +85,4 @@ class Outcome:
 
     @property
     def is_fatal(self) -> bool:
-        return self.ending is Ending.CRASH or self.ending is Ending.TIMEOUT
+        return self.ending is Ending.CRASH or self.ending is Ending.TIMEOUT or self.spoils_device

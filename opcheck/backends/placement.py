@@ -5,12 +5,12 @@ from functools import cache
 
 import numpy as np
 
-from opcheck import dtypes
-from opcheck.arrays import NUMPY_DTYPES, Array, cast, dtype_name, float_format, integer_range
 from opcheck.backends.base import Backend
 from opcheck.backends.outcome import Incident
 from opcheck.cases.layouts import View, lay_out
-from opcheck.periods import fill_periodically, is_periodic
+from opcheck.core import dtypes
+from opcheck.core.arrays import NUMPY_DTYPES, Array, cast, dtype_name, float_format, integer_range
+from opcheck.core.periods import fill_periodically, is_periodic
 from opcheck.spec.shape_functions import Shape
 
 # NaN shows in arithmetic but hides behind fmax and comparisons, where a very large or very negative number shows.
@@ -21,7 +21,7 @@ _LONGEST_GUARD = 64 * _GUARD
 
 @cache
 def poison(dtype: str, kind: int, is_buffer: bool) -> Array:
-    """A buffer's differs from an input's, or an overrun that copies one guard zone to another would not show."""
+    """The value that fills a guard zone. Buffers and inputs differ, so that copying one zone to another shows."""
     if kind == ZERO:
         return cast(0, dtype)
     if dtype == "bool":
@@ -29,10 +29,16 @@ def poison(dtype: str, kind: int, is_buffer: bool) -> Array:
     if dtype in dtypes.INTEGERS:
         low, high = integer_range(dtype)
         return cast((high // 3 + is_buffer, high - 2 - is_buffer, low + 2 + is_buffer)[kind], dtype)
+    if dtype in dtypes.LOW_FLOATS:  # which have no NaNs to spare
+        return cast((math.nan, 0.5, -0.5)[kind] * float_format(dtype).largest / (1 + is_buffer), dtype)
     part = dtypes.real_part(dtype)
     number = cast((math.nan, 0.3, -0.3)[kind] * float_format(part).largest, part).reshape(1)
-    number.view(f"u{number.itemsize}")[0] ^= 0x15 if is_buffer else 0x2A  # a NaN that no arithmetic makes
+    number.view(f"u{number.itemsize}")[:] ^= np.uint8(0x15 if is_buffer else 0x2A)  # a NaN that no arithmetic makes
     return np.tile(number, 2 if dtype in dtypes.COMPLEX else 1).view(NUMPY_DTYPES[dtype]).reshape(())
+
+
+def guard_length(size: int) -> int:
+    return min(-(-max(size, 1) // _GUARD) * _GUARD, _LONGEST_GUARD)
 
 
 def same_bits(one: Array, other: Array) -> Array:
@@ -54,6 +60,7 @@ class Placed:
         """The values repeat to fill `shape`, where that is given."""
         self.shape = values.shape if shape is None else shape
         self._held, self._guards = values, guards
+        self._filling = values
         self._size = math.prod(self.shape)  # of the storage, less its guard zones
         self._layout: View | None = None
         if not (layout or guards or shape):
@@ -62,7 +69,7 @@ class Placed:
         if layout:
             self._held, self._layout = lay_out(np.resize(values, shape) if shape else values, layout)
             self._size = self._held.size
-        self._guard = min(-(-max(self._size, 1) // _GUARD) * _GUARD, _LONGEST_GUARD) if guards else 0
+        self._guard = guard_length(self._size) if guards else 0
         block = np.empty(self._size + 2 * self._guard, values.dtype)
         fill_periodically(block[self._guard : self._guard + self._size], self._held)
         if guards:
@@ -70,25 +77,25 @@ class Placed:
         if not (layout or guards):
             self.storage = self.tensor = backend.tensor(block.reshape(self.shape))
             return
-        view = self._layout or View(self.shape, _contiguous_strides(self.shape), 0)
+        view = self._layout or View(self.shape, contiguous_strides(self.shape), 0)
         self.storage = backend.tensor(block)
         self.tensor = backend.view(self.storage, view._replace(offset=view.offset + self._guard))
 
     @staticmethod
-    def buffer(backend: Backend, shape: Shape, dtype: str, inside: int, outside: int) -> "Placed":
+    def buffer(backend: Backend, shape: Shape, dtype: str, inside: int, outside: int, layout: str | None) -> "Placed":
         guard = poison(dtype, outside, True)
-        return Placed(backend, poison(dtype, inside, True), guards=(guard, guard), shape=shape)
+        return Placed(backend, poison(dtype, inside, True), layout, (guard, guard), shape)
 
     def release(self) -> None:
         """Frees the tensor. `untouched` still works."""
         self.storage = self.tensor = None
-        self._held = self._held.flat[:1] if self._layout else self._held
+        self._held = self._filling
 
     def change(self, backend: Backend, name: str, may_write: bool) -> Incident | None:
         now = backend.array(self.storage)
         if self._guards:
-            if stray := self._write_to_guards(name, now[: self._guard], now[-self._guard :]):
-                return stray
+            if overrun := self._write_to_guards(name, now[: self._guard], now[-self._guard :]):
+                return overrun
             now = now[self._guard : -self._guard]
         if may_write and not self._layout:
             return None
@@ -115,8 +122,8 @@ class Placed:
         """For a buffer, the elements that still hold its poison."""
         if result.shape != self.shape or dtype_name(result) != dtype_name(self._held):
             return np.zeros((), bool)
-        return same_bits(result, self._held)
+        return same_bits(result, self._filling)
 
 
-def _contiguous_strides(shape: Shape) -> tuple[int, ...]:
+def contiguous_strides(shape: Shape) -> tuple[int, ...]:
     return tuple(math.prod(max(length, 1) for length in shape[axis + 1 :]) for axis in range(len(shape)))

@@ -1,53 +1,119 @@
-"""What the framework backends share: bindings, and gradients through a recorded graph."""
+"""What the framework backends share: how one op is called, and gradients through a recorded graph."""
 
+import operator
+import re
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from opcheck import dtypes
-from opcheck.backends.base import Backend, Tensors, outputs_by_key
-from opcheck.cases.case import Case
+import numpy as np
+
+from opcheck.backends.base import Backend, Tensors, outputs_by_key, with_overwritten
+from opcheck.backends.outcome import POISON_BYTES, Claim
+from opcheck.cases.case import Case, case_dtype
 from opcheck.cases.support import Form, Support
-from opcheck.spec.model import Spec, grouped
+from opcheck.core import dtypes
+from opcheck.core.errors import UsageError, unknown
+from opcheck.spec.calls import OPERATOR, patterns_of
+from opcheck.spec.model import Spec, base_name, grouped
 
 Function = Callable[..., Any]
 Caller = Callable[[Spec, Case, Tensors, bool], dict[str, Any]]
 Build = Callable[[Tensors], dict[str, Any]]  # makes one call, from its inputs to its outputs by key
 # Enough to meet each rule of promotion, without every pair.
-MIXED_DTYPES = ("uint8", "int8", "int32", "int64", *dtypes.FLOATS, *dtypes.COMPLEX)
+MIXED_DTYPES = ("uint8", "int8", "int32", "int64", *dtypes.DIFFERENTIABLE)
+_DEVICE_ERROR = re.compile(
+    r"\b(CUDA|HIP|XPU|NPU|cuBLAS|cuDNN|cuFFT|cuSOLVER|cuSPARSE|MIOpen)(\b|_).{0,20}(error|failure)"
+    r"|Triton Error|device-side assert|illegal memory access",
+    re.IGNORECASE,
+)
+# A launch that is refused leaves the device as it was.
+_REFUSED_LAUNCH = re.compile("invalid configuration|invalid argument|NOT_SUPPORTED|BAD_PARAM|too many resources")
+_LARGEST_POISONED = 2**26  # bytes
+_OPERATORS = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow")
 
 
 @dataclass(frozen=True)
 class OpBinding:
-    """Its functions take the required tensors by position, and by name the other arguments that a case gives."""
+    """One op in one framework. The functions take the required tensors by position, and the rest by name."""
 
     function: Function | None = None
     inplace: Function | None = None
     lacks: tuple[str, ...] = ()  # arguments of the spec that the framework does not have
     with_axis: Function | None = None  # takes the legacy `axis` last
     with_extra: Function | None = None  # takes the spec's extra attributes too
-    with_scalar: Function | None = None
+    with_scalar: Function | None = None  # for a Python number as an operand, if not `function`
     scalar_operands: tuple[str, ...] = ()
     promotions: Mapping[tuple[str, str], str] = field(default_factory=dict)
     output_dtypes: Mapping[tuple[str, str], str] = field(default_factory=dict)
     variants: Mapping[str, str] = field(default_factory=dict)
+    name: str = ""  # of the framework's function
+    dialect: str = ""
+    single_calls: Mapping[tuple[str, bool], Function] = field(default_factory=dict)  # by name, and if in place
+
+    def with_rules(
+        self,
+        spec: Spec,
+        output_dtypes: Mapping[str, Mapping[tuple[str, str], str]],
+        conventions: Mapping[str, Iterable[str]] | None = None,
+    ) -> "OpBinding":
+        """A runtime lists its output dtypes by function, and for each of its conventions the dtypes that have it."""
+        held = [(name, each) for name, each in (conventions or {}).items() if name in spec.definition.conventions]
+        variants = {dtype: name for name, each in held for dtype in each}
+        return replace(self, output_dtypes=output_dtypes.get(self.name, {}), variants=variants)
+
+    def with_operator(self, name: str, promotions: Mapping[tuple[str, str], str]) -> "OpBinding":
+        """Python's operator takes a number on either side. Complex numbers have no `//` or `%`."""
+        kept = {pair: to for pair, to in promotions.items() if name not in ("floordiv", "mod") or "complex" not in to}
+        return replace(self, with_scalar=getattr(operator, name), scalar_operands=("x", "y"), promotions=kept)
 
     def call(self, spec: Spec, case: Case, tensors: Tensors, inplace: bool) -> dict[str, Any]:
         given = grouped(tensors, spec.inputs)
         required = [given[tensor.name] for tensor in spec.inputs if not tensor.optional]
         if self.with_extra and case.extra:
             extra = {name: spec.extra_defaults[name] for name in case.extra}
-            return outputs_by_key(spec, self.with_extra(*required, **case.attrs, **extra))
+            attrs = {name: value for name, value in case.attrs.items() if name not in self.lacks}
+            return outputs_by_key(spec, self.with_extra(*required, **attrs, **extra))
         if self.with_axis and legacy_axis(spec, case) != -1:
             return outputs_by_key(spec, self.with_axis(*required, legacy_axis(spec, case)))
-        named = {t.name: given[t.name] for t in spec.inputs if t.optional and given[t.name] is not None}
+        present = set(map(base_name, tensors))
+        named = {t.name: given[t.name] for t in spec.inputs if t.optional and t.name in present}
+        named |= {spec.dtype_attr: case_dtype(spec, case)} if spec.dtype_attr else {}
         for name, value in case.attrs.items():
             if name != spec.axis_attr and name not in self.lacks:
                 named[name] = list(value) if isinstance(value, tuple) else value
-        function = self.inplace if inplace else self.with_scalar if case.scalars else self.function
+        if asked_for := self.single_calls.get((case.called_as or "", inplace)):
+            with suppress(NotImplementedError):  # the usual call then takes it
+                result = asked_for(*required, **named)
+                return outputs_by_key(spec, with_overwritten(spec, result, tensors) if inplace else result)
+        if (
+            case.scalars
+            and self.with_scalar
+            and not inplace
+            and all(v == spec.defaults.get(k) for k, v in named.items())
+        ):
+            return outputs_by_key(spec, self.with_scalar(*required))
+        function = self.inplace if inplace else self.function
         assert function is not None
-        return outputs_by_key(spec, function(*required, **named))
+        result = function(*required, **named)
+        return outputs_by_key(spec, with_overwritten(spec, result, tensors) if inplace else result)
+
+
+def operator_of(spec: Spec) -> str | None:
+    """The op's name in Python's `operator` module, if it is one of the arithmetic operators."""
+    for pattern in patterns_of(spec.calls, OPERATOR):
+        if pattern.text not in _OPERATORS:
+            raise UsageError(f"{pattern.origin}: {unknown('operator', pattern.text, _OPERATORS)}")
+        return pattern.text
+    return None
+
+
+def by_name(module: Any, spec: Spec) -> OpBinding:
+    """For a spec without `calls`. A function of the op's name is trusted only if there are no attributes to pass."""
+    function = None if spec.named_arguments else getattr(module, spec.op, None)
+    return OpBinding(function if callable(function) else None)
 
 
 def promotion_table(
@@ -56,7 +122,7 @@ def promotion_table(
     """`promote` also gets "float" for a Python float. True division takes integers to what they make with one."""
     names = tuple(names)
     pairs = [(one, other) for one in names for other in names if one != other]
-    integers = [name for name in dtypes.INTEGERS if name in names or true_division]
+    integers = [name for name in dtypes.GROUPS["int"] if name in names or true_division]
     table = {pair: result for pair in [*pairs, *((name, "float") for name in integers)] if (result := promote(*pair))}
     if true_division:
         table = {pair: result for pair, result in table.items() if result in dtypes.INEXACT}
@@ -75,6 +141,7 @@ class FrameworkBackend(Backend):
     dtypes: tuple[str, ...] = dtypes.ALL
     layouts: tuple[str, ...] = ()
     has_gradients = True
+    has_forward_mode = False
     few_shapes = False
     inferences: tuple[str, ...] = ()
 
@@ -93,13 +160,14 @@ class FrameworkBackend(Backend):
         form = Form.complete(spec).without(*binding.lacks)
         plain = form.without(spec.axis_attr)
         forward = (form if binding.with_axis else plain) if binding.function else None
-        inplace = plain if binding.inplace and spec.inplace else None
+        inplace = plain if binding.inplace and spec.prototype.inplace else None
         gradient = (forward or inplace) if self.has_gradients else None
         return Support(
             forward=forward,
             inplace=inplace,
             gradient=gradient,
             second_gradient=gradient,
+            tangent=forward if self.has_forward_mode else None,
             dtypes=self.dtypes,
             layouts=self.layouts,
             validates=True,
@@ -109,21 +177,28 @@ class FrameworkBackend(Backend):
             scalar_operands=binding.scalar_operands,
             promotions=binding.promotions,
             output_dtypes=binding.output_dtypes,
-            variants={dtype: name for dtype, name in binding.variants.items() if name in spec.conventions},
+            variants=binding.variants,
             inference=forward if self.inferences else None,
             inplace_inference=inplace if self.inferences else None,
             inferences=self.inferences,
             takes_extra=binding.with_extra is not None,
+            dialect=binding.dialect,
+            call_names=tuple(dict.fromkeys(name for name, _ in binding.single_calls)),
         )
 
     def forward(self, spec: Spec, case: Case, tensors: Tensors) -> dict[str, Any]:
-        return self.call(spec, case, tensors, case.inplace)
+        with self.default_device(spec):
+            return self.call(spec, case, tensors, case.inplace)
+
+    def default_device(self, spec: Spec) -> AbstractContextManager[Any]:
+        """Inside it, an op that has no input to take the device from makes its result on `--device`."""
+        return nullcontext()
 
     def call(self, spec: Spec, case: Case, tensors: Tensors, inplace: bool = False) -> dict[str, Any]:
         return (self._adopted.get(spec.op) or self._bindings[spec.op].call)(spec, case, tensors, inplace)
 
     def adopt(self, spec: Spec, kernel: Caller) -> None:
-        """From now on a user's kernel is the op, and is differentiated as the framework's own would be."""
+        """Calls a user's kernel in place of the framework's op, so that the framework's autograd differentiates it."""
         self._adopted[spec.op] = kernel
 
     def host_user_kernels(self) -> None:
@@ -134,12 +209,24 @@ class FrameworkBackend(Backend):
         """Whether a user's kernel is compiled anew for other shapes."""
         return False
 
+    def custom_op_inference(self) -> str | None:
+        """The name of the inference that users' custom ops register, if one has been defined."""
+        return None
+
+    def infer_custom_ops(self, case: Case, build: Build, strided: Collection[str]) -> Claim:
+        """What that inference makes of a user's kernel. The inputs named in `strided` may be views."""
+        raise NotImplementedError
+
     def is_tensor(self, value: Any) -> bool:
         raise NotImplementedError
 
     def arithmetic_conventions(self, case: Case) -> tuple[str, ...]:
-        """Those that hold for any code on the framework's tensors."""
+        """The conventions that also hold for a user's kernel, since it computes on the framework's tensors."""
         return ()
+
+    def is_device_error(self, error: Exception) -> bool:
+        said = str(error)
+        return self.info.device != "cpu" and bool(_DEVICE_ERROR.search(said)) and not _REFUSED_LAUNCH.search(said)
 
     def builder(self, spec: Spec, case: Case) -> Build:
         return lambda tensors: self.call(spec, case, tensors, case.inplace)
@@ -154,11 +241,16 @@ class TapeBackend(FrameworkBackend):
 
     @abstractmethod
     def is_recorded(self, output: Any) -> bool:
-        """Whether the graph leads to a result."""
+        """Whether autograd has recorded how a result was computed."""
 
     @abstractmethod
     def differentiate(self, outputs: Sequence[Any], seeds: Sequence[Any], leaves: Sequence[Any], record: bool) -> Any:
         """One gradient, or None, for each leaf. With `record` they can be differentiated again."""
+
+    def poison_free_memory(self, sizes: Collection[int]) -> None:
+        """A caching allocator hands the blocks that were freed last to the next requests of their size."""
+        poisons = [np.full(size, POISON_BYTES[0], np.uint8) for size in sizes if 0 < size <= _LARGEST_POISONED]
+        _ = [self.tensor(poison) for poison in poisons * 3]
 
     def gradients(
         self, spec: Spec, case: Case, tensors: Tensors, upstream: Tensors
@@ -184,7 +276,7 @@ class TapeBackend(FrameworkBackend):
             self.watch(leaf)
         # A leaf may not be overwritten, so an op that exists only in place works on a copy.
         inplace = spec.op not in self._adopted and self._bindings[spec.op].function is None
-        copies = {key: tensor.clone() for key, tensor in tensors.items() if inplace and key == spec.inplace}
+        copies = {key: tensors[key].clone() for key in spec.prototype.overwritten_keys(tensors) if inplace}
         outputs = self.call(spec, case, {**tensors, **copies}, inplace)
         if spec.op in self._adopted and not any(self.is_recorded(outputs[key]) for key in upstream):
             raise NotImplementedError("autograd has no record of the result, and there is no backward kernel")

@@ -1,182 +1,174 @@
-"""ONNX Runtime, on models of one node, with graph optimisation off."""
+"""What every ONNX runtime shares: the models, the standard's own rules, and how a call is declined."""
 
-import math
 import re
-from functools import partial
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
+from unittest import SkipTest
 
 import numpy as np
-import onnxruntime
-from onnx import helper
+from onnx import defs
 
-from opcheck import dtypes
-from opcheck.arrays import Array
-from opcheck.backends.frameworks import bindings
+from opcheck.backends.base import MalformedError, Tensors
+from opcheck.backends.frameworks.bindings.onnx import Step
 from opcheck.backends.frameworks.framework import FrameworkBackend, OpBinding
-from opcheck.backends.frameworks.onnx_inference import ONNX_INFERENCE, Described, inferred
-from opcheck.backends.outcome import Claim
-from opcheck.cases.case import Case
-from opcheck.errors import UsageError
-from opcheck.results import BackendInfo
-from opcheck.runner.cores import threads_per_job
+from opcheck.backends.frameworks.onnx_graphs import graph_model
+from opcheck.backends.frameworks.onnx_models import InvalidModelError, checked_model
+from opcheck.backends.frameworks.onnx_nodes import Onnx
+from opcheck.backends.frameworks.onnx_opsets import OLDEST_OPSET, OPSET, low_dtypes
+from opcheck.cases.case import MODES, Case
+from opcheck.cases.onnx_graph import output_keys
+from opcheck.cases.support import Form, Support
+from opcheck.core import dtypes
+from opcheck.core.arrays import Array, dtype_name
+from opcheck.core.declaration import FLUSH_SUBNORMALS, NARROW_TO_32_BITS, TF32
+from opcheck.core.errors import UsageError, unknown
+from opcheck.core.results import BackendInfo
 from opcheck.spec.model import Spec
-from opcheck.spec.shape_functions import UNKNOWN, Declared
+from opcheck.spec.onnx_graph import ONNX_GRAPH
 
-_OPSET, _IR_VERSION = 21, 10
-_MOST_SESSIONS = 256
-_NO_KERNEL = re.compile(r"NOT_IMPLEMENTED|INVALID_GRAPH|fallback to CPU EP has been explicitly disabled")
-_DETAILS = re.compile(r"\[ONNXRuntimeError\] : \d+ : |/\S+\.(cc|h):\d+ [^(]*\([^)]*\)( const)?( \[with[^]]*\])?")
+Run = Callable[[dict[str, Array]], Sequence[Any]]
+
+_MOST_LOADED, _LARGEST_KEPT = 64, 2**20  # models, and bytes of one that holds a real model's weights
+_DTYPE_TRIALS = 4  # a first case may be declined for its attributes, not for its dtype
+_NO_KERNEL = re.compile(r"not.?implemented|not supported|unsupported|no (conversion rule|implementation)", re.I)
+# The standard itself says these: Div truncates integers, Mod takes floats only as fmod, and no node widens integers.
+_STANDARD = {"truncating-divide": dtypes.INTEGERS, "c-fmod": dtypes.FLOATS}
+_OUTPUT_DTYPES = {
+    node: {("out", one): one for one in dtypes.INTEGERS} for node in ("ReduceSum", "ReduceProd", "CumSum", "CumProd")
+}
+_BY_DTYPE = {FLUSH_SUBNORMALS: dtypes.INEXACT, TF32: ("float32",), NARROW_TO_32_BITS: tuple(dtypes.NARROWED)}
 
 
-class OnnxRuntimeBackend(FrameworkBackend):
-    dtypes = tuple(name for name in dtypes.ALL if name != "bfloat16")  # which NumPy arrays cannot carry in
+class OnnxBackend(FrameworkBackend):
+    """A runtime of ONNX models. A subclass defines `load`."""
+
+    opset: int | None = None  # of every model; if None, the patterns', or the newest below it that the runtime loads
+    modes: tuple[str, ...] = ("constant",)
+    follows: tuple[str, ...] = ()  # the runtime's own conventions
+    dtypes = tuple(name for name in dtypes.ALL if name != "bfloat16")  # which few runtimes take from NumPy
     has_gradients = False
-    inferences = (ONNX_INFERENCE,)
 
     def __init__(self, device: str) -> None:
         super().__init__()
-        kind, _, number = device.partition(":")
-        providers = {
-            name.removesuffix("ExecutionProvider").lower(): name for name in onnxruntime.get_available_providers()
-        }
-        if kind not in providers or not (number or "0").isdigit():
-            raise UsageError(f"--device {device}: this onnxruntime has only {', '.join(providers)}")
-        options = {"device_id": number or "0"} if kind != "cpu" else {}
-        self._provider = (providers[kind], options | ({"use_tf32": "0"} if kind == "cuda" else {}))
-        self._sessions: dict[str, Any] = {}
-        commit = re.search(r"git-commit-id=(\w+)", onnxruntime.get_build_info())
-        self.info = BackendInfo(
-            "onnxruntime", onnxruntime.__version__, device, onnxruntime.__path__[0], commit and commit[1]
-        )
-        if kind != "cpu":
-            try:
-                self._node("Add", np.ones(1, np.float32), np.ones(1, np.float32))
-            except Exception as error:
-                raise UsageError(f"--device {device}: onnxruntime cannot use it: {self.describe(error)}") from None
+        self.info = BackendInfo(type(self).__name__, "", device)
+        self.active_modes: tuple[str, ...] = ()  # of the case that is being run
+        self._is_valid_call, self._has_reached_runtime = True, False
+        self._is_opset_settled = self.opset is not None
+        self._loaded: dict[tuple[Any, ...], Run] = {}
+        newest = defs.onnx_opset_version()
+        if self.opset is not None and (type(self.opset) is not int or not OLDEST_OPSET <= self.opset <= newest):
+            raise UsageError(f"the opset must be a whole number from {OLDEST_OPSET} to {newest}, not {self.opset!r}")
+        if not isinstance(self.modes, tuple | list):
+            raise UsageError(f"the modes must be a list of names, not {self.modes!r}")
+        for mode in [mode for mode in map(str, self.modes) if mode not in MODES]:
+            raise UsageError(unknown("mode", mode, MODES))
+
+    @abstractmethod
+    def load(self, model: bytes) -> Run:
+        """A function from the model's inputs by name to its outputs in order. It is kept for calls of that model."""
 
     def bind(self, spec: Spec) -> OpBinding:
-        node = self._node
-        binary = {"minimum": "Min", "maximum": "Max", "add": "Add", "subtract": "Sub", "multiply": "Mul", "pow": "Pow"}
-        own = {name: OpBinding(partial(node, op_type)) for name, op_type in binary.items()} | {
-            "divide": OpBinding(partial(node, "Div"), variants=dict.fromkeys(dtypes.INTEGERS, "truncating-divide")),
-            "remainder": OpBinding(
-                lambda x, y: node("Mod", x, y, fmod=int(x.dtype.kind == "f")),
-                variants=dict.fromkeys(dtypes.FLOATS, "c-fmod"),
-            ),
-            "matmul": OpBinding(partial(node, "MatMul"), lacks=("transpose_x", "transpose_y")),
-            "sum": OpBinding(
-                lambda x, axis=(), keepdim=False: node("ReduceSum", x, np.array(axis, np.int64), keepdims=int(keepdim)),
-                output_dtypes={("out", name): name for name in dtypes.INTEGERS},
-            ),
-            "softmax": OpBinding(partial(node, "Softmax")),
-            "gather": OpBinding(partial(node, "Gather")),
-            "topk": OpBinding(
-                lambda x, k=1, **attrs: node(
-                    "TopK", x, np.array([k]), outputs=2, **{n: int(v) for n, v in attrs.items()}
-                )
-            ),
-            "fft_c2c": OpBinding(self._fft),
-            "fft_r2c": OpBinding(self._fft),
-            "fft_c2r": OpBinding(self._fft_c2r),
-        }
-        for module in bindings.modules_of("onnx"):
-            own |= module.bindings(node)
-        return own.get(spec.op, OpBinding())
+        own = dict.fromkeys(self.follows, spec.dtypes)
+        return Onnx(self._node).bind(spec).with_rules(spec, _OUTPUT_DTYPES, own | _STANDARD)
 
-    def infer(self, spec: Spec, case: Case, source: str) -> Claim:
-        inputs = {key: Described(array.dtype, case.declared[key]) for key, array in case.inputs.items()}
-        return Claim(source, {key: value.shape for key, value in self.builder(spec, case)(inputs).items()})
+    def support(self, spec: Spec) -> Support:
+        if spec.op == ONNX_GRAPH.op:
+            form, modes = Form.complete(spec), tuple(self.modes)
+            return Support(form, dtypes=self.dtypes, layouts=(), few_shapes=self.few_shapes, modes=modes)
+        return replace(super().support(spec), modes=tuple(self.modes), dtype_trials=_DTYPE_TRIALS)
 
-    def _node(self, op_type: str, *inputs: Any, outputs: int = 1, opset: int = _OPSET, **attrs: Any) -> Any:
-        feed = {f"in{place}": array for place, array in enumerate(inputs) if array is not None}
-        if any(array.dtype.kind == "c" for array in feed.values()):
-            raise NotImplementedError("ONNX Runtime has no complex tensors")
-        names = [f"in{place}" * (array is not None) for place, array in enumerate(inputs)]
-        node = partial(helper.make_node, op_type, names, [f"out{place}" for place in range(outputs)], **attrs)
-        if any(isinstance(array, Described) for array in inputs):
-            results = inferred(node(), feed, opset)
-        else:
-            key = repr((op_type, outputs, attrs, [(name, array.dtype, array.ndim) for name, array in feed.items()]))
-            if key not in self._sessions:
-                if len(self._sessions) > _MOST_SESSIONS:
-                    self._sessions.clear()
-                self._sessions[key] = self._session(node(), feed, opset)
-            results = self._sessions[key].run(None, feed)
-        return results[0] if outputs == 1 else tuple(results)
+    def forward(self, spec: Spec, case: Case, tensors: Tensors) -> dict[str, Any]:
+        self.active_modes = tuple(mode for mode in case.modes if mode in self.modes)
+        if spec.op == ONNX_GRAPH.op:
+            return self._graph(case.attrs["graph"], tensors)
+        self._is_valid_call, self._has_reached_runtime = case.check != "reject", False
+        if self._is_valid_call:
+            return super().forward(spec, case, tensors)
+        try:
+            return self._invalid_call(spec, case, tensors)
+        except Exception as error:
+            if self._has_reached_runtime or isinstance(error, NotImplementedError):
+                raise
+            # The refusal is opcheck's own, and must not be counted for the runtime.
+            raise InvalidModelError(f"no model can be written for this call: {error}") from None
 
-    def _session(self, node: Any, feed: dict[str, Array], opset: int) -> Any:
-        inputs = [
-            helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(array.dtype), [None] * array.ndim)
-            for name, array in feed.items()
-        ]
-        graph = helper.make_graph(
-            [node], "opcheck", inputs, list(map(helper.make_empty_tensor_value_info, node.output))
-        )
-        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=_IR_VERSION)
-        options = onnxruntime.SessionOptions()
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        options.intra_op_num_threads, options.log_severity_level = threads_per_job(), 4
-        options.enable_cpu_mem_arena = False  # an arena would hand out stale results in place of poisoned memory
-        if self._provider[0] != "CPUExecutionProvider":
-            options.add_session_config_entry("session.disable_cpu_ep_fallback", "1")
-        return onnxruntime.InferenceSession(model.SerializeToString(), options, [self._provider], enable_fallback=False)
+    def _invalid_call(self, spec: Spec, case: Case, tensors: Tensors) -> dict[str, Any]:
+        """It may still be the input of a valid model, if that leaves its shapes and axes open."""
+        try:
+            return super().forward(spec, case, tensors)
+        except InvalidModelError:
+            self.active_modes = tuple(mode for mode in ("dynamic", "fed") if mode in self.modes)
+            if not self.active_modes:
+                raise
+        return super().forward(spec, case, tensors)
 
-    def _dft(self, x: Array, axis: int, inverse: bool, onesided: bool = False, length: int = 0) -> Any:
-        """DFT has a trailing axis for the parts of a number, and divides by the length only in the inverse."""
-        lengths, along = np.array(length) if length else None, np.array(axis - (axis < 0))
-        return _joined(self._node("DFT", _parts(x), lengths, along, inverse=int(inverse), onesided=int(onesided)))
+    def _node(self, op_type: str, *inputs: Any, outputs: int = 1, **attrs: Any) -> Any:
+        step = Step(op_type, inputs, attrs)
+        for name in sorted(low_dtypes(step).difference(self.dtypes)):
+            raise NotImplementedError(f"the runtime is not given {name}")
+        try:
+            results = self._run(step, outputs)
+        except Exception:
+            if not self._has_reached_runtime or not self._lower_opset():
+                raise
+            results = self._run(step, outputs)
+        self._is_opset_settled = True
+        arrays = self._arrays(results, outputs)
+        return arrays[0] if outputs == 1 else tuple(arrays)
 
-    def _fft(self, x: Array, axes: list[int], normalization: str, forward: bool, onesided: bool = False) -> Array:
-        """One node for each axis. A one-sided inverse is the conjugate of the forward transform."""
-        inverse = not forward and not onesided
-        factor = _rescaling(x.shape, axes, normalization, forward, inverse)
-        for turn, axis in enumerate(reversed(axes)):
-            x = self._dft(x, axis, inverse, onesided and turn == 0)
-        return _scaled(x.conj() if onesided and not forward else x, factor)
+    def _graph(self, text: str, tensors: Tensors) -> dict[str, Any]:
+        model, feed, outputs = graph_model(text, tensors)
+        run = self._kept(model) if len(model) <= _LARGEST_KEPT else self.load(model)
+        return dict(zip(output_keys(outputs), self._arrays(run(feed), outputs), strict=True))
 
-    def _fft_c2r(self, x: Array, axes: list[int], normalization: str, forward: bool, last_dim_size: int = 0) -> Array:
-        _rescaling(x.shape, axes, normalization, forward, True)
-        x = x.conj() if forward else x
-        for axis in axes[:-1]:
-            x = self._dft(x, axis, inverse=True)
-        x = self._dft(x, axes[-1], inverse=True, onesided=True, length=last_dim_size)
-        return _scaled(x, _rescaling(x.shape, axes, normalization, forward, True))
+    def _arrays(self, results: Any, outputs: int) -> list[Any]:
+        if not isinstance(results, list | tuple):
+            what = "None" if results is None else f"a {type(results).__name__}"
+            raise MalformedError("shape", f"returned {what}, expected a list of the model's outputs")
+        if len(results) != outputs:
+            raise MalformedError("shape", f"returned {len(results)} outputs, and the model has {outputs}")
+        return [one if isinstance(one, np.ndarray) else self.array(one) for one in results]
+
+    def _run(self, step: Step, outputs: int) -> Any:
+        model, feed = checked_model(step, outputs, self.opset, self.active_modes, self._is_valid_call)
+        self._has_reached_runtime = True
+        return self._kept(model)(feed)
+
+    def _kept(self, model: bytes) -> Run:
+        if (key := (model, self.active_modes)) not in self._loaded:
+            if len(self._loaded) == _MOST_LOADED:
+                self._loaded.clear()
+            self._loaded[key] = self.load(model)
+        return self._loaded[key]
+
+    def forget_generators(self) -> None:
+        self._loaded.clear()
+
+    def _lower_opset(self) -> bool:
+        """If the first call fails, the opset may be why. A trivial model then shows which one the runtime takes."""
+        if self._is_opset_settled:
+            return False
+        self._is_opset_settled = True
+        step = Step("Add", (np.ones(2, np.float32), np.ones(2, np.float32)), {})
+        for opset in range(OPSET, OLDEST_OPSET - 1, -1):
+            model, feed = checked_model(step, 1, opset, ())
+            try:
+                self.load(model)(feed)
+            except Exception:
+                continue
+            self.opset = opset if opset < OPSET else None
+            break
+        return self.opset is not None
+
+    def conventions(self, spec: Spec, case: Case) -> tuple[str, ...]:
+        used = {*map(dtype_name, case.inputs.values()), *(one for one in case.attrs.values() if isinstance(one, str))}
+        return tuple(name for name in self.follows if not used.isdisjoint(_BY_DTYPE.get(name, ())))
+
+    def overlap(self, one: Any, other: Any) -> bool:
+        return False  # ONNX's tensors are values, so a runtime may hand out a view, or a buffer that it uses again
 
     def is_unsupported(self, error: Exception) -> bool:
-        return isinstance(error, NotImplementedError) or bool(_NO_KERNEL.search(str(error)))
-
-    def is_out_of_memory(self, error: Exception) -> bool:
-        return self.info.device != "cpu" and "Failed to allocate memory" in str(error)
-
-    def is_device_error(self, error: Exception) -> bool:
-        return "CUDA failure" in str(error)
-
-    def describe(self, error: BaseException) -> str:
-        return f"{type(error).__name__}: {_DETAILS.sub('', str(error))}"
-
-
-def _rescaling(shape: Declared, axes: list[int], normalization: str, forward: bool, divided: bool) -> float:
-    """From DFT's scale to the one asked for. DFT never sees that, or the list of axes, so both are checked here."""
-    np.lib.array_utils.normalize_axis_tuple(axes, len(shape))
-    power = {"backward": 0 if forward else 1, "ortho": 0.5, "forward": 1 if forward else 0}[normalization]
-    lengths = [length for axis in axes if isinstance(length := shape[axis], int) and length != UNKNOWN]
-    return float(math.prod(lengths) ** (divided - power))
-
-
-def _parts(x: Any) -> Any:
-    if isinstance(x, Described):
-        return Described(np.finfo(x.dtype).dtype, (*x.shape, 1 + (x.dtype.kind == "c")))
-    return np.stack([x.real, x.imag] if x.dtype.kind == "c" else [x], axis=-1)
-
-
-def _joined(parts: Any) -> Any:
-    dtype = parts.dtype if parts.shape[-1] == 1 else np.result_type(parts.dtype, np.complex64)
-    return Described(dtype, parts.shape[:-1]) if isinstance(parts, Described) else parts.view(dtype)[..., 0]
-
-
-def _scaled(x: Array, factor: float) -> Array:
-    if isinstance(x, Described):
-        return x
-    result = x.copy()
-    result.reshape(-1).view(x.real.dtype)[...] *= factor
-    return result
+        """ONNX's backend interface declines with SkipTest."""
+        return isinstance(error, NotImplementedError | SkipTest) or bool(_NO_KERNEL.search(str(error)))

@@ -1,5 +1,6 @@
 """PaddlePaddle, through the public API that its users call."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,9 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from opcheck import dtypes
-from opcheck.arrays import NUMPY_DTYPES, Array, dtype_name
-from opcheck.backends.frameworks import paddle_bindings, paddle_inference
+from opcheck.backends.frameworks import paddle_api, paddle_inference
 from opcheck.backends.frameworks.framework import OpBinding, TapeBackend, legacy_axis
 from opcheck.backends.frameworks.paddle_registered import registered_binding
 from opcheck.backends.outcome import Claim
@@ -17,28 +16,33 @@ from opcheck.cases.case import Case
 from opcheck.cases.layouts import LAYOUTS, View
 from opcheck.cases.sequences import Offsets
 from opcheck.cases.support import Form, Support
-from opcheck.declaration import FLUSH_SUBNORMALS
-from opcheck.errors import UsageError
-from opcheck.results import BackendInfo
+from opcheck.core import dtypes
+from opcheck.core.arrays import NUMPY_DTYPES, Array, dtype_name
+from opcheck.core.declaration import FLUSH_SUBNORMALS
+from opcheck.core.errors import UsageError
+from opcheck.core.results import BackendInfo
 from opcheck.spec.model import Spec
 
-paddle = paddle_bindings.paddle  # imported there, in the order that it needs
+paddle = paddle_api.paddle  # imported there, in the order that it needs
 _NO_KERNEL = re.compile(
     r"\(NotFound\).*(not registered|no kernels which are registered)|Null autograd_meta|doesn't have any grad"
-    r"|\(InvalidType\) Check data type error",
+    r"|\(InvalidType\) Check data type error|does not have .* op registered",
     re.DOTALL,
 )
 _DETAILS = re.compile(r"\(at [^)]*\)|\[Hint:.*| Selected wrong DataType.*", re.DOTALL)
 
+_FLOAT8 = tuple(name for name in dtypes.FLOAT8 if hasattr(paddle, name))
+
 
 class PaddleBackend(TapeBackend):
-    dtypes = tuple(name for name in dtypes.ALL if name not in ("uint16", "uint32", "uint64"))
+    dtypes = tuple(name for name in dtypes.ALL if name not in ("uint16", "uint32", "uint64")) + _FLOAT8
     layouts = tuple(name for name in LAYOUTS if name != "reversed")
     inferences = paddle_inference.INFERENCES
 
     def __init__(self, device: str) -> None:
         super().__init__()
         paddle.disable_signal_handler()
+        os.environ.setdefault("NVIDIA_TF32_OVERRIDE", "0")  # read by cuBLAS and cuDNN, in every release of Paddle
         # Or a kernel that the device lacks would silently run on the CPU.
         paddle.set_flags({"FLAGS_enable_api_kernel_fallback": False})
         try:
@@ -53,8 +57,8 @@ class PaddleBackend(TapeBackend):
         return True  # the idle thread that older releases start is not needed by CPU kernels
 
     def bind(self, spec: Spec) -> OpBinding:
-        # A bare signature is that of a registry entry, which the Python API need not follow.
-        return paddle_bindings.bind(spec) if spec.reference else registered_binding(spec)
+        # A spec without a reference is an entry of Paddle's op registry, whose arguments the Python API need not have.
+        return paddle_api.PaddleApi().bind(spec) if spec.definition.reference else registered_binding(spec)
 
     def support(self, spec: Spec) -> Support:
         support, registered = super().support(spec), self._registered(spec)
@@ -62,23 +66,23 @@ class PaddleBackend(TapeBackend):
         return replace(
             support,
             inference=support.forward or (form if registered.function else None),
-            inplace_inference=form if registered.inplace and spec.inplace else None,
+            inplace_inference=form if registered.inplace and spec.prototype.inplace else None,
             infers_values=paddle_inference.SYMBOLIC in self.inferences,
             has_lod=True,
         )
 
     def _registered(self, spec: Spec) -> OpBinding:
-        """Paddle 2's static programs cannot call an op that way."""
-        return OpBinding() if paddle_bindings.IS_VERSION_2 else registered_binding(spec)
+        """The op below the Python API. Paddle 2's static programs cannot call it."""
+        return OpBinding() if paddle_api.IS_VERSION_2 else registered_binding(spec)
 
     def infer(self, spec: Spec, case: Case, source: str) -> Claim | None:
         is_static = source == paddle_inference.STATIC
-        if (name := paddle_bindings.legacy_name(spec)) and legacy_axis(spec, case) != -1:
+        if (name := paddle_api.legacy_name(spec)) and legacy_axis(spec, case) != -1:
             return paddle_inference.legacy_claim(spec, case, name) if is_static else None
         registered = self._registered(spec)
         # The Python API broadcasts for some ops that do not do so themselves.
         public = self._bindings[spec.op]
-        is_public = public.function and (spec.broadcast or not registered.function)
+        is_public = public.function and (spec.shape_rules.broadcast or not registered.function)
         binding = public if is_public and not case.inplace else registered
         claim = paddle_inference.static_claim if is_static else paddle_inference.symbolic_claim
         return claim(case, lambda tensors: binding.call(spec, case, tensors, case.inplace))
@@ -104,6 +108,8 @@ class PaddleBackend(TapeBackend):
         return paddle.grad(outputs, leaves, seeds, create_graph=record, allow_unused=True)
 
     def tensor(self, array: Array) -> Any:
+        if dtype_name(array) in _FLOAT8:
+            return paddle.to_tensor(array.view(np.uint8)).view(getattr(paddle, dtype_name(array)))
         # Paddle reads uint16 as the bits of bfloat16.
         return paddle.to_tensor(array.view(np.uint16) if dtype_name(array) == "bfloat16" else array)
 
@@ -112,7 +118,8 @@ class PaddleBackend(TapeBackend):
 
     def array(self, tensor: Any) -> Array:
         array: Array = tensor.numpy()
-        return array.view(NUMPY_DTYPES["bfloat16"]) if tensor.dtype == paddle.bfloat16 else array
+        name = next((name for name in ("bfloat16", *_FLOAT8) if tensor.dtype == getattr(paddle, name)), None)
+        return array.view(NUMPY_DTYPES[name]) if name else array
 
     def overlap(self, one: Any, other: Any) -> bool:
         return 0 not in (*one.shape, *other.shape) and bool(one._is_shared_buffer_with(other))
@@ -128,7 +135,7 @@ class PaddleBackend(TapeBackend):
         return self.info.device != "cpu" and (isinstance(error, MemoryError) or "ResourceExhausted" in str(error))
 
     def is_device_error(self, error: Exception) -> bool:
-        return self.info.device != "cpu" and "(External)" in str(error)
+        return (self.info.device != "cpu" and "(External)" in str(error)) or super().is_device_error(error)
 
     def describe(self, error: BaseException) -> str:
         """Without the C++ traceback, the hint and the source location."""
@@ -136,5 +143,6 @@ class PaddleBackend(TapeBackend):
         return f"{type(error).__name__}: {_DETAILS.sub('', summary)}"
 
     def conventions(self, spec: Spec, case: Case) -> tuple[str, ...]:
-        takes_legacy_path = legacy_axis(spec, case) != -1 or spec.op == "minus" or case.extra
+        is_legacy_op = self._bindings[spec.op].name.startswith(paddle_api.LEGACY)
+        takes_legacy_path = is_legacy_op or legacy_axis(spec, case) != -1 or case.extra
         return (FLUSH_SUBNORMALS,) if takes_legacy_path else ()

@@ -1,16 +1,18 @@
 """Paddle's composite gradients: backward rules written as other ops, which static programs expand."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from opcheck.arrays import Array, dtype_name
 from opcheck.backends.base import Backend, Tensors
 from opcheck.backends.frameworks.framework import OpBinding
+from opcheck.backends.frameworks.paddle_api import IS_VERSION_2, LEGACY
 from opcheck.backends.frameworks.paddle_backend import PaddleBackend, paddle
-from opcheck.backends.frameworks.paddle_bindings import IS_VERSION_2
 from opcheck.cases.case import Case, gradient_name
 from opcheck.cases.support import Support
-from opcheck.declaration import FLUSH_SUBNORMALS
+from opcheck.core.arrays import Array, dtype_name
+from opcheck.core.declaration import FLUSH_SUBNORMALS
+from opcheck.core.dtypes import LOW
 from opcheck.spec.model import Spec
 
 
@@ -27,13 +29,15 @@ class PaddleComposite(PaddleBackend):
         paddle.base.core._set_prim_backward_enabled(not IS_VERSION_2)
 
     def bind(self, spec: Spec) -> OpBinding:
-        return OpBinding(_minus) if spec.op == "minus" and IS_VERSION_2 else super().bind(spec)
+        binding = super().bind(spec)
+        is_legacy = binding.name.startswith(LEGACY)
+        return OpBinding(partial(_appended, binding.name.removeprefix(LEGACY))) if is_legacy else binding
 
     def support(self, spec: Spec) -> Support:
         eager = super().support(spec)
         return Support(
             gradient=eager.forward and eager.forward.without(spec.axis_attr),
-            dtypes=tuple(name for name in self.dtypes if name != "bfloat16"),  # which cannot be fed
+            dtypes=tuple(name for name in self.dtypes if name not in ("bfloat16", *LOW)),  # which cannot be fed
             layouts=(),
             declines_by_dtype=True,
             partial_gradients=True,
@@ -62,9 +66,9 @@ class PaddleComposite(PaddleBackend):
         return (FLUSH_SUBNORMALS,)
 
 
-def _minus(x: Any, y: Any) -> Any:
-    """It has no Python function, and its gradient is two `scale` ops."""
+def _appended(op_type: str, *tensors: Any) -> Any:
+    """A legacy operator has no Python function that builds it into a static program."""
     block = paddle.static.default_main_program().global_block()
-    out = block.create_var(dtype=x.dtype)
-    block.append_op(type="minus", inputs={"X": x, "Y": y}, outputs={"Out": out})
+    out = block.create_var(dtype=tensors[0].dtype)
+    block.append_op(type=op_type, inputs=dict(zip("XY", tensors, strict=False)), outputs={"Out": out})
     return out

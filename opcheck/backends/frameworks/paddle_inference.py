@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
-from opcheck.arrays import Array, dtype_name
 from opcheck.backends.frameworks.framework import Build
-from opcheck.backends.frameworks.paddle_bindings import paddle
+from opcheck.backends.frameworks.paddle_api import paddle
 from opcheck.backends.outcome import Claim
 from opcheck.cases.case import Case
 from opcheck.cases.declared import with_symbols, without_symbols
+from opcheck.core.arrays import Array, dtype_name
 from opcheck.spec.model import Spec
 from opcheck.spec.shape_functions import Declared
 
@@ -62,9 +62,9 @@ def legacy_claim(spec: Spec, case: Case, op_type: str) -> Claim:
     """Only the old programs have the legacy `axis`."""
     with _static_program(legacy=True) as program:
         block = program.global_block()
-        inputs = {spec.legacy_names.get(key, key): value for key, value in _inputs(case).items()}
+        inputs = {spec.compatibility.legacy_names.get(key, key): value for key, value in _inputs(case).items()}
         outputs = {name: block.create_var(dtype=next(iter(inputs.values())).dtype) for name in spec.outputs_by_name}
-        named = {spec.legacy_names.get(name, name): value for name, value in outputs.items()}
+        named = {spec.compatibility.legacy_names.get(name, name): value for name, value in outputs.items()}
         block.append_op(type=op_type, inputs=inputs, outputs=named, attrs=dict(case.attrs))
         return Claim(STATIC, {key: tuple(value.shape) for key, value in outputs.items()})
 
@@ -76,7 +76,7 @@ def symbolic_claim(case: Case, build: Build) -> Claim | None:
         try:
             outputs = build(inputs)
         except Exception:
-            return None  # InferMeta refused the call, and answers for that
+            return None  # InferMeta refused the call, and the refusal is reported under its name
         if not _PIR.all_ops_defined_symbol_infer(program):
             raise NotImplementedError("the op has no rule")
         analysis = _PIR.get_shape_constraint_ir_analysis(program)

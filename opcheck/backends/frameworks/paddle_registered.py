@@ -5,14 +5,14 @@ from functools import cache
 from typing import Any
 
 from opcheck.backends.frameworks.framework import Function, OpBinding
-from opcheck.backends.frameworks.paddle_bindings import paddle
-from opcheck.errors import UsageError
+from opcheck.backends.frameworks.paddle_api import paddle
+from opcheck.core.errors import UsageError
 from opcheck.spec.model import Attr, Spec
 
 # The Python API counts these axes from the front, and the ops kill the process on any other.
 _WITHOUT_NEGATIVE_AXES = ("fft_c2c", "fft_r2c", "fft_c2r")
-# The op returns the sorted values too, or wants a padding for each of four sides.
-_UNLIKE_THEIR_SPECS = ("argsort", "fold", "unfold")
+# The op returns the sorted values too, wants a padding for each of four sides, or wants a place.
+_UNLIKE_THEIR_SPECS = ("argsort", "fold", "full_like", "unfold")
 
 
 @cache
@@ -22,16 +22,17 @@ def _parameters() -> dict[str, list[str]]:
 
 def registered_binding(spec: Spec) -> OpBinding:
     """Empty unless the spec has every argument: one that is left out kills the process."""
-    if spec.reference and spec.op in _UNLIKE_THEIR_SPECS:
+    if spec.definition.reference and spec.op in _UNLIKE_THEIR_SPECS:
         return OpBinding()
-    name, own = spec.registry_name or spec.op, [one for one in spec.arguments if one != spec.axis_attr]
+    name, own = spec.compatibility.registry_name or spec.op, [one for one in spec.arguments if one != spec.axis_attr]
     listed = _parameters().get(name) or _parameters().get(f"{name}_") or []
-    if set(listed) > set(own) and spec.reference is None:
+    if set(listed) > set(own) and spec.definition.reference is None:
         missing = ", ".join(one for one in listed if one not in own)
         raise UsageError(f"{spec.origin}: this Paddle's {name} takes {', '.join(listed)}; `args` lacks {missing}")
-    # The wheel's list lacks some ops, and for others has the sparse op. A bare signature is the registry's own.
+    # The wheel's list lacks some ops, and for others has the sparse op.
+    # A spec without a reference has the registry's arguments.
     is_listed = set(listed) == set(own)
-    if not (is_listed or spec.reference is None or (not listed and own == list(spec.inputs_by_name))):
+    if not (is_listed or spec.definition.reference is None or (not listed and own == list(spec.inputs_by_name))):
         return OpBinding()
     functions = (getattr(paddle._C_ops, form, None) for form in (name, f"{name}_"))
     function, inplace = (op and _calling(op, spec, listed if is_listed else own) for op in functions)

@@ -1,14 +1,15 @@
 """torch's two shape inferences: meta tensors for constant shapes, and the fake tensors that its compiler uses."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import torch
 
-from opcheck.arrays import dtype_name
 from opcheck.backends.frameworks.framework import Build
 from opcheck.backends.outcome import Claim
 from opcheck.cases.case import Case
 from opcheck.cases.declared import is_constant, with_symbols
+from opcheck.core.arrays import dtype_name
 
 META, FAKE = "the meta kernel", "fake-tensor inference"
 
@@ -23,10 +24,11 @@ def _empty(case: Case, device: str) -> dict[str, Any]:
 def meta_claim(case: Case, build: Build) -> Claim | None:
     if not is_constant(case.declared):
         return None
-    return Claim(META, {key: tuple(value.shape) for key, value in build(_empty(case, "meta")).items()})
+    with nullcontext() if case.inputs else torch.device("meta"):
+        return Claim(META, {key: tuple(value.shape) for key, value in build(_empty(case, "meta")).items()})
 
 
-def fake_claim(case: Case, build: Build) -> Claim:
+def fake_claim(case: Case, build: Build, device: str = "cpu") -> Claim:
     # These take over a second to import.
     from torch._dispatch.python import enable_python_dispatcher
     from torch._subclasses import fake_tensor
@@ -35,7 +37,7 @@ def fake_claim(case: Case, build: Build) -> Claim:
     mode = fake_tensor.FakeTensorMode(shape_env=symbolic_shapes.ShapeEnv())
     kinds, declared = symbolic_shapes.DimDynamic, with_symbols(case.declared)
     inputs, names = {}, dict[Any, Any]()
-    for key, tensor in _empty(case, "cpu").items():
+    for key, tensor in _empty(case, device).items():
         sizes = [kinds.DYNAMIC if isinstance(told, str) else kinds.STATIC for told in declared[key]]
         inputs[key] = mode.from_tensor(tensor, symbolic_context=symbolic_shapes.StatelessSymbolicContext(sizes))
         for length, told in zip(inputs[key].shape, declared[key], strict=True):

@@ -1,6 +1,7 @@
 """The `numpy` backend: kernels in the case's own dtype, with analytic backward kernels.
 
-Each module here is written as a user's kernel file would be. None of them calls a reference.
+Each module here is written as a user's kernel file would be. None of them calls a reference, and an op
+need not have a kernel here.
 """
 
 import inspect
@@ -13,7 +14,7 @@ import numpy as np
 from opcheck.backends.base import require_cpu
 from opcheck.backends.functions import FunctionBackend
 from opcheck.cases.support import Support
-from opcheck.results import BackendInfo
+from opcheck.core.results import BackendInfo
 from opcheck.spec.model import Spec
 
 
@@ -35,7 +36,7 @@ class NumpyBackend(FunctionBackend):
         self.info = BackendInfo("numpy", np.__version__, location=np.__path__[0])
 
     def support(self, spec: Spec) -> Support:
-        """It infers nothing, so `shapecheck` holds the spec's rule against its kernels."""
+        """NumPy has no shape inference, so `shapecheck` compares the spec's rule with what the kernels return."""
         support = super().support(spec)
         if not spec.has_shape_rule:
             return support

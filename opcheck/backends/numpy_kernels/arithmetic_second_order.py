@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import Array
 from opcheck.backends.numpy_kernels._helpers import like, lowered_power, placed, unbroadcast, widened
+from opcheck.core.arrays import Array
 
 Three = tuple[Array, Array, Array]
 
@@ -19,7 +19,7 @@ class _Binary:
         self.dx, self.dy = map(widened, placed(x_way, y_way, axis))
 
     def gradients(self, tangent: Any, by_x: Any = 0, by_y: Any = 0) -> Three:
-        """From the output's derivative along the directions, and that derivative's own by x and by y."""
+        """The results, given the output's directional derivative and its partial derivatives in x and y."""
         upstream = widened(self._out_grad)
         x_grad, y_grad = (
             unbroadcast(upstream * np.conj(slope), operand, original)
@@ -28,15 +28,17 @@ class _Binary:
         return x_grad, y_grad, like(self._out_grad, np.broadcast_to(tangent, upstream.shape))
 
 
-def add_double_grad(x: Array, y: Array, out_grad: Array, x_grad_grad: Array, y_grad_grad: Array, axis: int) -> Three:
+def add_double_grad(
+    x: Array, y: Array, out_grad: Array, x_grad_grad: Array, y_grad_grad: Array, axis: int, alpha: complex = 1
+) -> Three:
     at = _Binary(x, y, out_grad, x_grad_grad, y_grad_grad, axis)
-    return at.gradients(at.dx + at.dy)
+    return at.gradients(at.dx + alpha * at.dy)
 
 
 def subtract_double_grad(
-    x: Array, y: Array, out_grad: Array, x_grad_grad: Array, y_grad_grad: Array, axis: int
+    x: Array, y: Array, out_grad: Array, x_grad_grad: Array, y_grad_grad: Array, axis: int, alpha: complex = 1
 ) -> Three:
-    return add_double_grad(x, y, out_grad, x_grad_grad, -y_grad_grad, axis)
+    return add_double_grad(x, y, out_grad, x_grad_grad, -y_grad_grad, axis, alpha)
 
 
 def minus_double_grad(x: Array, y: Array, out_grad: Array, x_grad_grad: Array, y_grad_grad: Array) -> Three:
@@ -50,8 +52,12 @@ def multiply_double_grad(
     return at.gradients(at.dx * at.y + at.x * at.dy, at.dy, at.dx)
 
 
-def divide_double_grad(x: Array, y: Array, out_grad: Array, x_grad_grad: Array, y_grad_grad: Array, axis: int) -> Three:
+def divide_double_grad(
+    x: Array, y: Array, out_grad: Array, x_grad_grad: Array, y_grad_grad: Array, axis: int, rounding_mode: str = "none"
+) -> Three:
     at = _Binary(x, y, out_grad, x_grad_grad, y_grad_grad, axis)
+    if rounding_mode != "none":
+        return at.gradients(0)
     quotient = at.x / at.y
     by_y = (2 * quotient * at.dy - at.dx) / at.y / at.y
     return at.gradients((at.dx - quotient * at.dy) / at.y, -at.dy / at.y / at.y, by_y)
@@ -78,8 +84,8 @@ def lerp_double_grad(
     upstream, dx, dy, dw = map(widened, (out_grad, x_grad_grad, y_grad_grad, weight_grad_grad))
     tangent = dx + widened(weight) * (dy - dx) + dw * (widened(y) - widened(x))
     return (
-        unbroadcast(-upstream * dw, x),
-        unbroadcast(upstream * dw, y),
-        unbroadcast(upstream * (dy - dx), weight),
+        unbroadcast(-upstream * dw.conj(), x),
+        unbroadcast(upstream * dw.conj(), y),
+        unbroadcast(upstream * (dy - dx).conj(), weight),
         like(out_grad, tangent),
     )

@@ -4,14 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import Array
-from opcheck.backends.numpy_kernels._helpers import like, unbroadcast, widened
+from opcheck.backends.numpy_kernels._helpers import like, unbroadcast, widened, widening
+from opcheck.core.arrays import Array
 
 Pair = tuple[Array, Array]
 
-
-def atan2(x: Array, y: Array) -> Array:
-    return like(x, np.arctan2(widened(x), widened(y)))
+atan2 = widening(lambda x, y: np.arctan2(x, y))
 
 
 def atan2_grad(x: Array, y: Array, out_grad: Array) -> Pair:
@@ -21,8 +19,7 @@ def atan2_grad(x: Array, y: Array, out_grad: Array) -> Pair:
     return unbroadcast(upstream * (b / radius) / radius, x), unbroadcast(-upstream * (a / radius) / radius, y)
 
 
-def hypot(x: Array, y: Array) -> Array:
-    return like(x, np.hypot(widened(x), widened(y)))
+hypot = widening(lambda x, y: np.hypot(x, y))
 
 
 def hypot_grad(x: Array, y: Array, out_grad: Array) -> Pair:
@@ -31,8 +28,7 @@ def hypot_grad(x: Array, y: Array, out_grad: Array) -> Pair:
     return unbroadcast(upstream * (a / radius), x), unbroadcast(upstream * (b / radius), y)
 
 
-def logaddexp(x: Array, y: Array) -> Array:
-    return like(x, np.logaddexp(widened(x), widened(y)))
+logaddexp = widening(lambda x, y: np.logaddexp(x, y))
 
 
 def logaddexp_grad(x: Array, y: Array, out_grad: Array) -> Pair:
@@ -40,8 +36,7 @@ def logaddexp_grad(x: Array, y: Array, out_grad: Array) -> Pair:
     return unbroadcast(upstream / (1 + np.exp(b - a)), x), unbroadcast(upstream / (1 + np.exp(a - b)), y)
 
 
-def copysign(x: Array, y: Array) -> Array:
-    return like(x, np.copysign(widened(x), widened(y)))
+copysign = widening(lambda x, y: np.copysign(x, y))
 
 
 def copysign_grad(x: Array, y: Array, out_grad: Array) -> Pair:
@@ -49,8 +44,7 @@ def copysign_grad(x: Array, y: Array, out_grad: Array) -> Pair:
     return unbroadcast(upstream * np.sign(a) * np.copysign(1, b), x), np.zeros(y.shape, y.dtype)
 
 
-def heaviside(x: Array, y: Array) -> Array:
-    return like(x, np.heaviside(widened(x), widened(y)))
+heaviside = widening(lambda x, y: np.heaviside(x, y))
 
 
 def heaviside_grad(x: Array, y: Array, out_grad: Array) -> Pair:
@@ -69,13 +63,8 @@ def ldexp_grad(x: Array, y: Array, out_grad: Array) -> Array:
     return unbroadcast(np.ldexp(widened(out_grad), y), x)
 
 
-def clip(x: Array, min: float, max: float) -> Array:
-    return like(x, np.clip(widened(x), min, max))
-
-
-def clip_grad(x: Array, out_grad: Array, min: float, max: float) -> Array:
-    z = widened(x)
-    return like(x, np.where((z >= min) & (z <= max), widened(out_grad), 0))
+clip = widening(lambda x, min, max: np.clip(x, min, max))
+clip_grad = widening(lambda x, out_grad, min, max: np.where((x > min) & (x < max), out_grad, 0))
 
 
 def where(condition: Array, x: Array, y: Array) -> Array:

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from opcheck.arrays import Array
 from opcheck.backends.numpy_kernels._helpers import like, widened
+from opcheck.core.arrays import Array
 
 Pair = tuple[int, ...]
 

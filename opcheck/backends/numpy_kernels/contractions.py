@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from opcheck.arrays import Array
 from opcheck.backends.numpy_kernels._helpers import like, unbroadcast, widened
+from opcheck.backends.numpy_kernels._routines import matrix_product, summed
+from opcheck.core.arrays import Array
 
 
 def sum(x: Array, axis: tuple[int, ...], keepdim: bool) -> Array:
-    if x.dtype.kind in "biu":
-        return np.asarray(x.sum(axis or None, np.int64, keepdims=keepdim))
-    return like(x, widened(x).sum(axis or None, keepdims=keepdim))
+    axes, is_integer = axis or tuple(range(x.ndim)), x.dtype.kind in "biu"
+    total = summed(x.astype(np.int64), axes) if is_integer else like(x, summed(widened(x), axes))
+    return total if keepdim else total.squeeze(axes)
 
 
 def sum_grad(x: Array, out_grad: Array, axis: tuple[int, ...], keepdim: bool) -> Array:
@@ -21,7 +22,12 @@ def _oriented(x: Array, transpose: bool) -> Array:
 
 
 def matmul(x: Array, y: Array, transpose_x: bool, transpose_y: bool) -> Array:
-    return like(x, np.matmul(_oriented(widened(x), transpose_x), _oriented(widened(y), transpose_y)))
+    left = x[None, :] if x.ndim == 1 else _oriented(x, transpose_x)
+    right = y[:, None] if y.ndim == 1 else _oriented(y, transpose_y)
+    if left.ndim < 2 or right.ndim < 2:
+        raise ValueError("a tensor of rank 0 has no matrix product")
+    product = like(x, matrix_product(widened(left), widened(right)))
+    return product.squeeze((-2,) * (x.ndim == 1) + (-1,) * (y.ndim == 1))
 
 
 def matmul_grad(x: Array, y: Array, out_grad: Array, transpose_x: bool, transpose_y: bool) -> tuple[Array, Array]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from opcheck.arrays import Array
+from opcheck.core.arrays import Array
 
 
 def tril_(x: Array, diagonal: int) -> Array:

@@ -1,190 +1,95 @@
 """Exponentials, roots, and the trigonometric and hyperbolic functions."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import Array
-from opcheck.backends.numpy_kernels._helpers import like, widened
+from opcheck.backends.numpy_kernels._helpers import widening
+from opcheck.core.arrays import Array
 
+exp = widening(lambda x: np.exp(x))
+exp_grad = widening(lambda out, out_grad: out_grad * out.conj())
 
-def exp(x: Array) -> Array:
-    return like(x, np.exp(widened(x)))
 
+@widening
+def expm1(x: Array) -> Any:
+    if x.dtype.kind != "c":
+        return np.expm1(x)
+    # NumPy's multiplies infinity by zero where C's exp does not.
+    return np.where(np.isfinite(x) & (x.real < 1), np.expm1(x), np.exp(x) - 1)
 
-def exp_grad(out: Array, out_grad: Array) -> Array:
-    return like(out, widened(out_grad) * widened(out).conj())
 
+expm1_grad = widening(lambda x, out_grad: out_grad * np.exp(x.conj()))
 
-def expm1(x: Array) -> Array:
-    return like(x, np.expm1(widened(x)))
+log = widening(lambda x: np.log(x))
+log_grad = widening(lambda x, out_grad: out_grad / x.conj())
 
 
-def expm1_grad(x: Array, out_grad: Array) -> Array:
-    return like(x, widened(out_grad) * np.exp(widened(x)))
+@widening
+def log1p(x: Array) -> Any:
+    if x.dtype.kind != "c":
+        return np.log1p(x)
+    # Kahan's correction for the rounding of the sum. Subtracting keeps the sign of a zero imaginary part.
+    rounded = x - complex(-1, 0)
+    near = np.where(abs(x) < np.finfo(x.dtype).eps, x, np.log(rounded) * (x / (rounded - 1)))
+    return np.where(abs(x) < 0.5, near, np.log(rounded))
 
 
-def log(x: Array) -> Array:
-    return like(x, np.log(widened(x)))
+log1p_grad = widening(lambda x, out_grad: out_grad / (1 + x.conj()))
 
+log2 = widening(lambda x: np.log2(x))
+log2_grad = widening(lambda x, out_grad: out_grad / math.log(2) / x.conj())
 
-def log_grad(x: Array, out_grad: Array) -> Array:
-    return like(x, widened(out_grad) / widened(x))
+log10 = widening(lambda x: np.log10(x))
+log10_grad = widening(lambda x, out_grad: out_grad / math.log(10) / x.conj())
 
+sqrt = widening(lambda x: np.sqrt(x))
+sqrt_grad = widening(lambda out, out_grad: out_grad / (2 * out.conj()))
 
-def log1p(x: Array) -> Array:
-    return like(x, np.log1p(widened(x)))
+rsqrt = widening(lambda x: 1 / np.sqrt(x))
+rsqrt_grad = widening(lambda x, out_grad: (-0.5 * out_grad.conj() / np.sqrt(x) / x).conj())
 
+reciprocal = widening(lambda x: 1 / x)
+reciprocal_grad = widening(lambda out, out_grad: -out_grad * out.conj() * out.conj())
 
-def log1p_grad(x: Array, out_grad: Array) -> Array:
-    return like(x, widened(out_grad) / (1 + widened(x)))
+square = widening(lambda x: np.square(x))
+square_grad = widening(lambda x, out_grad: 2 * out_grad * x.conj())
 
+sin = widening(lambda x: np.sin(x))
+sin_grad = widening(lambda x, out_grad: out_grad * np.cos(x.conj()))
 
-def log2(x: Array) -> Array:
-    return like(x, np.log2(widened(x)))
+cos = widening(lambda x: np.cos(x))
+cos_grad = widening(lambda x, out_grad: -out_grad * np.sin(x.conj()))
 
+tan = widening(lambda x: np.tan(x))
+tan_grad = widening(lambda out, out_grad: out_grad * (1 + out.conj() ** 2))
 
-def log2_grad(x: Array, out_grad: Array) -> Array:
-    return like(x, widened(out_grad) / math.log(2) / widened(x))
+asin = widening(lambda x: np.arcsin(x))
+asin_grad = widening(lambda x, out_grad: (out_grad.conj() / np.sqrt(1 - x) / np.sqrt(1 + x)).conj())
 
+acos = widening(lambda x: np.arccos(x))
+acos_grad = widening(lambda x, out_grad: (-out_grad.conj() / np.sqrt(1 - x) / np.sqrt(1 + x)).conj())
 
-def log10(x: Array) -> Array:
-    return like(x, np.log10(widened(x)))
+atanh = widening(lambda x: np.arctanh(x))
+atanh_grad = widening(lambda x, out_grad: (out_grad.conj() / (1 - x) / (1 + x)).conj())
 
+atan = widening(lambda x: np.arctan(x))
+atan_grad = widening(lambda x, out_grad: atanh_grad(1j * x, out_grad) if x.dtype.kind == "c" else out_grad / (1 + x**2))
 
-def log10_grad(x: Array, out_grad: Array) -> Array:
-    return like(x, widened(out_grad) / math.log(10) / widened(x))
+sinh = widening(lambda x: np.sinh(x))
+sinh_grad = widening(lambda x, out_grad: out_grad * np.cosh(x.conj()))
 
+cosh = widening(lambda x: np.cosh(x))
+cosh_grad = widening(lambda x, out_grad: out_grad * np.sinh(x.conj()))
 
-def sqrt(x: Array) -> Array:
-    return like(x, np.sqrt(widened(x)))
+tanh = widening(lambda x: np.tanh(x))
+tanh_grad = widening(lambda out, out_grad: out_grad * (1 - out.conj() ** 2))
 
+asinh = widening(lambda x: np.arcsinh(x))
+asinh_grad = widening(
+    lambda x, out_grad: asin_grad(1j * x, out_grad) if x.dtype.kind == "c" else out_grad / np.hypot(x, 1)
+)
 
-def sqrt_grad(out: Array, out_grad: Array) -> Array:
-    return like(out, widened(out_grad) / (2 * widened(out).conj()))
-
-
-def rsqrt(x: Array) -> Array:
-    return like(x, 1 / np.sqrt(widened(x)))
-
-
-def rsqrt_grad(x: Array, out_grad: Array) -> Array:
-    z = widened(x)
-    return like(x, -0.5 * widened(out_grad) / np.sqrt(z) / z)
-
-
-def reciprocal(x: Array) -> Array:
-    return like(x, 1 / widened(x))
-
-
-def reciprocal_grad(out: Array, out_grad: Array) -> Array:
-    z = widened(out)
-    return like(out, -widened(out_grad) * z.conj() * z.conj())
-
-
-def square(x: Array) -> Array:
-    return like(x, np.square(widened(x)))
-
-
-def square_grad(x: Array, out_grad: Array) -> Array:
-    return like(x, 2 * widened(out_grad) * widened(x).conj())
-
-
-def sin(x: Array) -> Array:
-    return like(x, np.sin(widened(x)))
-
-
-def sin_grad(x: Array, out_grad: Array) -> Array:
-    return like(x, widened(out_grad) * np.cos(widened(x)))
-
-
-def cos(x: Array) -> Array:
-    return like(x, np.cos(widened(x)))
-
-
-def cos_grad(x: Array, out_grad: Array) -> Array:
-    return like(x, -widened(out_grad) * np.sin(widened(x)))
-
-
-def tan(x: Array) -> Array:
-    return like(x, np.tan(widened(x)))
-
-
-def tan_grad(out: Array, out_grad: Array) -> Array:
-    return like(out, widened(out_grad) * (1 + widened(out) ** 2))
-
-
-def asin(x: Array) -> Array:
-    return like(x, np.arcsin(widened(x)))
-
-
-def asin_grad(x: Array, out_grad: Array) -> Array:
-    z = widened(x)
-    return like(x, widened(out_grad) / np.sqrt((1 - z) * (1 + z)))
-
-
-def acos(x: Array) -> Array:
-    return like(x, np.arccos(widened(x)))
-
-
-def acos_grad(x: Array, out_grad: Array) -> Array:
-    z = widened(x)
-    return like(x, -widened(out_grad) / np.sqrt((1 - z) * (1 + z)))
-
-
-def atan(x: Array) -> Array:
-    return like(x, np.arctan(widened(x)))
-
-
-def atan_grad(x: Array, out_grad: Array) -> Array:
-    return like(x, widened(out_grad) / (1 + widened(x) ** 2))
-
-
-def sinh(x: Array) -> Array:
-    return like(x, np.sinh(widened(x)))
-
-
-def sinh_grad(x: Array, out_grad: Array) -> Array:
-    return like(x, widened(out_grad) * np.cosh(widened(x)))
-
-
-def cosh(x: Array) -> Array:
-    return like(x, np.cosh(widened(x)))
-
-
-def cosh_grad(x: Array, out_grad: Array) -> Array:
-    return like(x, widened(out_grad) * np.sinh(widened(x)))
-
-
-def tanh(x: Array) -> Array:
-    return like(x, np.tanh(widened(x)))
-
-
-def tanh_grad(out: Array, out_grad: Array) -> Array:
-    return like(out, widened(out_grad) * (1 - widened(out) ** 2))
-
-
-def asinh(x: Array) -> Array:
-    return like(x, np.arcsinh(widened(x)))
-
-
-def asinh_grad(x: Array, out_grad: Array) -> Array:
-    return like(x, widened(out_grad) / np.hypot(widened(x), 1))
-
-
-def acosh(x: Array) -> Array:
-    return like(x, np.arccosh(widened(x)))
-
-
-def acosh_grad(x: Array, out_grad: Array) -> Array:
-    z = widened(x)
-    return like(x, widened(out_grad) / np.sqrt(z - 1) / np.sqrt(z + 1))
-
-
-def atanh(x: Array) -> Array:
-    return like(x, np.arctanh(widened(x)))
-
-
-def atanh_grad(x: Array, out_grad: Array) -> Array:
-    z = widened(x)
-    return like(x, widened(out_grad) / ((1 - z) * (1 + z)))
+acosh = widening(lambda x: np.arccosh(x))
+acosh_grad = widening(lambda x, out_grad: (out_grad.conj() / np.sqrt(x - 1) / np.sqrt(x + 1)).conj())

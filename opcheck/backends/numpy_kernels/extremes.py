@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import Array
 from opcheck.backends.numpy_kernels._helpers import placed, unbroadcast, widened
+from opcheck.core.arrays import Array
 
 
 def minimum(x: Array, y: Array, axis: int) -> Any:
@@ -31,17 +31,13 @@ def _selection_grad(prefers: np.ufunc, x: Array, y: Array, out_grad: Array, axis
     return unbroadcast(upstream * share, a, x), unbroadcast(upstream * (1 - share), b, y)
 
 
-def minimum_grad(x: Array, y: Array, out_grad: Array, axis: int) -> tuple[Array, Array]:
+def minimum_grad(x: Array, y: Array, out_grad: Array, axis: int = -1) -> tuple[Array, Array]:
     return _selection_grad(np.less, x, y, out_grad, axis)
 
 
-def maximum_grad(x: Array, y: Array, out_grad: Array, axis: int) -> tuple[Array, Array]:
+def maximum_grad(x: Array, y: Array, out_grad: Array, axis: int = -1) -> tuple[Array, Array]:
     return _selection_grad(np.greater, x, y, out_grad, axis)
 
 
-def fmin_grad(x: Array, y: Array, out_grad: Array) -> tuple[Array, Array]:
-    return _selection_grad(np.less, x, y, out_grad, -1)
-
-
-def fmax_grad(x: Array, y: Array, out_grad: Array) -> tuple[Array, Array]:
-    return _selection_grad(np.greater, x, y, out_grad, -1)
+fmin_grad = minimum_grad
+fmax_grad = maximum_grad

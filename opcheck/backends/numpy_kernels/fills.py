@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from opcheck.arrays import Array
+from opcheck.core.arrays import Array
 
 
 def _diagonal(x: Array, offset: int, dim1: int, dim2: int) -> Array:

@@ -5,15 +5,22 @@ from typing import Any, Literal
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from opcheck.arrays import Array
+from opcheck.core.arrays import Array
 
 Axes = tuple[int, ...]
 Norm = Literal["backward", "ortho", "forward"]
 _OPPOSITE: dict[Norm, Norm] = {"backward": "forward", "ortho": "ortho", "forward": "backward"}
 
 
+def _fft() -> Any:
+    """SciPy's, since the reference has NumPy's. It is slow to import."""
+    from scipy import fft
+
+    return fft
+
+
 def _checked(x: Array, axes: Axes) -> Axes:
-    """NumPy would transform an axis twice if it is listed twice."""
+    """Raises if an axis is out of range or listed twice."""
     return normalize_axis_tuple(axes, x.ndim)
 
 
@@ -29,8 +36,8 @@ def fft_c2c(x: Array, axes: Axes, normalization: Norm, forward: bool) -> Array:
         raise ValueError(f"unknown normalization {normalization}")
     if not axes:
         return x.copy()
-    transform = np.fft.fftn if forward else np.fft.ifftn
-    return transform(x, axes=_checked(x, axes), norm=normalization)
+    transform = _fft().fftn if forward else _fft().ifftn
+    return np.asarray(transform(x, axes=_checked(x, axes), norm=normalization))
 
 
 def fft_c2c_grad(out_grad: Array, axes: Axes, normalization: Norm, forward: bool) -> Array:
@@ -41,8 +48,8 @@ def fft_r2c(x: Array, axes: Axes, normalization: Norm, forward: bool, onesided: 
     if not onesided:
         return fft_c2c(x, axes, normalization, forward)
     if forward:
-        return np.fft.rfftn(x, axes=_checked(x, axes), norm=normalization)
-    return np.fft.rfftn(x, axes=_checked(x, axes), norm=_OPPOSITE[normalization]).conj()
+        return _fft().rfftn(x, axes=_checked(x, axes), norm=normalization)
+    return _fft().rfftn(x, axes=_checked(x, axes), norm=_OPPOSITE[normalization]).conj()
 
 
 def fft_r2c_grad(x: Array, out_grad: Array, axes: Axes, normalization: Norm, forward: bool, onesided: bool) -> Array:
@@ -53,8 +60,8 @@ def fft_c2r(x: Array, axes: Axes, normalization: Norm, forward: bool, last_dim_s
     axes = _checked(x, axes)
     lengths = [*(x.shape[axis] for axis in axes[:-1]), last_dim_size or 2 * (x.shape[axes[-1]] - 1)]
     if forward:
-        return np.fft.irfftn(x.conj(), lengths, axes, _OPPOSITE[normalization])
-    return np.fft.irfftn(x, lengths, axes, normalization)
+        return _fft().irfftn(x.conj(), lengths, axes, _OPPOSITE[normalization])
+    return _fft().irfftn(x, lengths, axes, normalization)
 
 
 def fft_c2r_grad(

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from opcheck.arrays import Array
-from opcheck.backends.numpy_kernels._helpers import like, stored, widened
+from opcheck.backends.numpy_kernels._helpers import in_place, like, widened
+from opcheck.core.arrays import Array
 
 
 def _added(rows: Array, index: Array, values: Array) -> Array:
@@ -21,28 +21,37 @@ def _added(rows: Array, index: Array, values: Array) -> Array:
 
 def _as_rows(x: Array, index: Array) -> tuple[Array, Array]:
     """x with the indexed axes merged, and the indices into that."""
-    depth = index.shape[-1]
+    if (depth := index.shape[-1]) > x.ndim:
+        raise ValueError(f"a position has {depth} coordinates, and x has {x.ndim} axes")
     rows = x.reshape(math.prod(x.shape[:depth]), *x.shape[depth:])
     if not index.size:
         return rows, np.zeros(index.shape[:-1], np.intp)
+    index = np.where(index < 0, index + x.shape[:depth], index)
     return rows, np.asarray(np.ravel_multi_index(tuple(np.moveaxis(index, -1, 0)), x.shape[:depth]))
 
 
-def gather_nd(x: Array, index: Array) -> Array:
+def gather_nd(x: Array, index: Array, negative_indices: bool) -> Array:
     rows, flat = _as_rows(x, index)
     return rows.take(flat, 0)
 
 
-def gather_nd_grad(x: Array, index: Array, out_grad: Array) -> Array:
+def gather_nd_grad(x: Array, index: Array, out_grad: Array, negative_indices: bool) -> Array:
     return _added(*_as_rows(np.zeros_like(x), index), out_grad).reshape(x.shape)
 
 
-def take_along_axis(arr: Array, indices: Array, axis: int) -> Array:
+def take_along_axis(arr: Array, indices: Array, axis: int, broadcast: bool, negative_indices: bool) -> Array:
+    if not broadcast:
+        along = range(arr.ndim)[axis]
+        if any(n > m and a != along for a, (n, m) in enumerate(zip(indices.shape, arr.shape, strict=True))):
+            raise ValueError(f"indices of the shape {indices.shape} reach past {arr.shape}")
+        arr = arr[tuple(slice(None if a == along else n) for a, n in enumerate(indices.shape))]
     return np.take_along_axis(arr, indices, axis)
 
 
-def take_along_axis_grad(arr: Array, indices: Array, out_grad: Array, axis: int) -> Array:
-    sources = np.take_along_axis(np.arange(arr.size).reshape(arr.shape), indices, axis)
+def take_along_axis_grad(
+    arr: Array, indices: Array, out_grad: Array, axis: int, broadcast: bool, negative_indices: bool
+) -> Array:
+    sources = take_along_axis(np.arange(arr.size).reshape(arr.shape), indices, axis, broadcast, negative_indices)
     return _added(np.zeros(arr.size, arr.dtype), sources, out_grad).reshape(arr.shape)
 
 
@@ -72,8 +81,7 @@ def scatter(x: Array, index: Array, updates: Array, overwrite: bool) -> Array:
     return _added(scatter(x, index, np.zeros_like(updates), overwrite=True), index, updates)
 
 
-def scatter_(x: Array, index: Array, updates: Array, overwrite: bool) -> Array:
-    return stored(x, scatter(x, index, updates, overwrite))
+scatter_ = in_place(scatter)
 
 
 def scatter_grad(index: Array, updates: Array, out_grad: Array, overwrite: bool) -> tuple[Array, Array]:
@@ -86,8 +94,7 @@ def index_add(x: Array, index: Array, add_value: Array, axis: int) -> Array:
     return np.moveaxis(_added(rows, index, values), 0, axis)
 
 
-def index_add_(x: Array, index: Array, add_value: Array, axis: int) -> Array:
-    return stored(x, index_add(x, index, add_value, axis))
+index_add_ = in_place(index_add)
 
 
 def index_add_grad(index: Array, out_grad: Array, axis: int) -> tuple[Array, Array]:

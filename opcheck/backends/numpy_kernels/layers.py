@@ -1,41 +1,16 @@
-"""Losses, attention and other layers of networks."""
+"""Attention and other layers of networks."""
 
+import math
 from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import Array
 from opcheck.backends.numpy_kernels._helpers import like, widened
+from opcheck.backends.numpy_kernels._routines import exp, larger, largest, log, matrix_product, summed
+from opcheck.core.arrays import Array
 
-_KEYS_PER_BLOCK = 32
-
-
-def _targets(logits: Array, label: Array, ignore_index: int) -> Array:
-    """True at each row's label; nowhere in a row that is ignored."""
-    if logits.ndim != 2 or label.shape != logits.shape[:1]:
-        raise ValueError(f"labels of shape {label.shape} do not fit logits of {logits.shape}")
-    counted = label != ignore_index
-    if (counted & ((label < 0) | (label >= logits.shape[1]))).any():
-        raise ValueError(f"a label is not one of {logits.shape[1]} classes")
-    return np.asarray((label[:, None] == np.arange(logits.shape[1])) & counted[:, None])
-
-
-def _divisor(targets: Array, reduction: str) -> int:
-    return {"none": 1, "sum": 1, "mean": int(targets.sum())}[reduction]
-
-
-def cross_entropy(logits: Array, label: Array, ignore_index: int, reduction: str) -> Array:
-    targets, values = _targets(logits, label, ignore_index), widened(logits)
-    top = values.max(1, keepdims=True)
-    losses = (top - values + np.log(np.exp(values - top).sum(1, keepdims=True))).sum(1, where=targets)
-    return like(logits, losses if reduction == "none" else losses.sum() / _divisor(targets, reduction))
-
-
-def cross_entropy_grad(logits: Array, label: Array, out_grad: Array, ignore_index: int, reduction: str) -> Array:
-    targets, values = _targets(logits, label, ignore_index), widened(logits)
-    weights = np.exp(values - values.max(1, keepdims=True))
-    slopes = (weights / weights.sum(1, keepdims=True) - targets) * targets.any(1, keepdims=True)
-    return like(logits, slopes * widened(out_grad)[..., None] / _divisor(targets, reduction))
+_KEYS_PER_BLOCK, _MOST_BLOCKS = 32, 32
+_NATS = {"any": 1.0, "e": 1.0, "2": math.log(2)}  # in a unit of lse, by its base
 
 
 def _for_each_head(q: Array, shared: Array) -> Array:
@@ -47,35 +22,67 @@ def _for_shared_heads(shared: Array, gradient: Array) -> Array:
     return like(shared, gradient.reshape(*shared.shape[:2], served, *shared.shape[2:]).sum(2))
 
 
-def _scores(q: Array, k: Array, mask: Array | None, causal: bool, scale: float) -> Any:
-    scores = widened(q) @ _for_each_head(q, k).mT * scale
-    if mask is not None:
-        scores[~np.broadcast_to(mask, scores.shape)] = -np.inf
-    if causal:
-        scores[..., ~np.tri(q.shape[2], dtype=bool)] = -np.inf
-    return scores
+def _hidden(q: Array, k: Array, key_lengths: Array | None, at_end: bool, left: int, right: int) -> Any:
+    """The keys that lie past a sequence's end, or outside a query's window."""
+    if key_lengths is None and max(left, right) < 0:
+        return np.False_
+    counts = np.reshape(k.shape[2] if key_lengths is None else key_lengths, (-1, 1, 1, 1))
+    keys = np.arange(k.shape[2])
+    ahead = keys - np.arange(q.shape[2])[:, None] - at_end * (counts - q.shape[2])
+    return (keys >= counts) | ((left >= 0) & (-ahead > left)) | ((right >= 0) & (ahead > right))
+
+
+def _scores(
+    q: Array, k: Array, mask: Array | None, bias: Array | None, hidden: Any, scale: float, softcap: float
+) -> tuple[Any, Any]:
+    """Also their slopes in the products of q and k."""
+    scores, slopes = matrix_product(widened(q), _for_each_head(q, k).mT) * scale, scale
+    if softcap:
+        squashed = np.copysign(1 / (1 + 2 / np.expm1(2 * abs(scores) / softcap)), scores)
+        scores, slopes = softcap * squashed, scale * (1 - squashed * squashed)
+    if bias is not None:
+        scores += widened(bias)
+    scores[np.broadcast_to(hidden if mask is None else hidden | ~mask, scores.shape)] = -np.inf
+    return scores, slopes
 
 
 def attention(
-    q: Array, k: Array, v: Array, mask: Array | None, causal: bool, scale: float, enable_gqa: bool
+    q: Array,
+    k: Array,
+    v: Array,
+    mask: Array | None,
+    causal: bool,
+    scale: float,
+    enable_gqa: bool,
+    bias: Array | None = None,
+    key_lengths: Array | None = None,
+    alignment: str = "none",
+    window_left: int = -1,
+    window_right: int = -1,
+    softcap: float = 0,
+    v_width: int = 0,
+    zero_empty_rows: bool = False,
+    lse_base: str = "any",
 ) -> tuple[Array, Array]:
     """An online softmax over blocks of keys, as in flash attention."""
     if {q.ndim, k.ndim, v.ndim} != {4} or k.shape[2] != v.shape[2]:
         raise ValueError(f"the shapes {q.shape}, {k.shape} and {v.shape} do not fit")
-    scores, values = _scores(q, k, mask, causal, scale), _for_each_head(q, v)
+    if key_lengths is not None and (key_lengths.shape != q.shape[:1] or (key_lengths > k.shape[2]).any()):
+        raise ValueError(f"key_lengths must have a length of up to {k.shape[2]} for each of {len(q)} sequences")
+    if alignment not in ("none", "start", "end") or lse_base not in ("any", "e", "2"):
+        raise ValueError(f"unknown alignment or base: {alignment}, {lse_base}")
+    hidden = _hidden(q, k, key_lengths, alignment == "end", window_left, 0 if causal else window_right)
+    scores, values = _scores(q, k, mask, bias, hidden, scale, softcap)[0], _for_each_head(q, v)
     top = np.full((*q.shape[:3], 1), -np.inf, scores.dtype)
-    total, out = np.zeros_like(top), np.zeros(q.shape, scores.dtype)
-    for start in range(0, k.shape[2], _KEYS_PER_BLOCK):
-        block = slice(start, start + _KEYS_PER_BLOCK)
-        higher = np.maximum(top, scores[..., block].max(3, keepdims=True))
+    total, out = np.zeros_like(top), np.zeros((*q.shape[:3], v.shape[3]), scores.dtype)
+    step = max(_KEYS_PER_BLOCK, k.shape[2] // _MOST_BLOCKS)
+    for start in range(0, k.shape[2], step):
+        block = slice(start, start + step)
+        higher = larger(top, largest(scores[..., block], 3))
         shift = np.where(higher == -np.inf, 0, higher)  # while a query has seen no key
-        weights, decay = np.exp(scores[..., block] - shift), np.exp(top - shift)
-        top, total, out = (
-            higher,
-            total * decay + weights.sum(3, keepdims=True),
-            out * decay + weights @ values[:, :, block],
-        )
-    return like(q, out / total), (top + np.log(total))[..., 0]
+        weights, decay, top = exp(scores[..., block] - shift), exp(top - shift), higher
+        total, out = total * decay + summed(weights, 3), out * decay + matrix_product(weights, values[:, :, block])
+    return like(q, out / np.where(total == 0, 1, total)), (top + log(total))[..., 0] / _NATS[lse_base]
 
 
 def attention_grad(
@@ -89,12 +96,24 @@ def attention_grad(
     causal: bool,
     scale: float,
     enable_gqa: bool,
-) -> tuple[Array, Array, Array]:
-    weights, upstream = np.exp(_scores(q, k, mask, causal, scale) - lse[..., None]), widened(out_grad)
+    bias: Array | None = None,
+    key_lengths: Array | None = None,
+    alignment: str = "none",
+    window_left: int = -1,
+    window_right: int = -1,
+    softcap: float = 0,
+    v_width: int = 0,
+    zero_empty_rows: bool = False,
+    lse_base: str = "any",
+) -> tuple[Array, Array, Array, None]:
+    hidden = _hidden(q, k, key_lengths, alignment == "end", window_left, 0 if causal else window_right)
+    scores, slopes = _scores(q, k, mask, bias, hidden, scale, softcap)
+    shift = np.where(lse == -np.inf, 0, lse * _NATS[lse_base])
+    weights, upstream = np.exp(np.minimum(scores - shift[..., None], 0)), widened(out_grad)
     common = (upstream * widened(out)).sum(3, keepdims=True)
-    scores_grad = weights * (upstream @ _for_each_head(q, v).mT - common) * scale
+    scores_grad = weights * (upstream @ _for_each_head(q, v).mT - common) * slopes
     k_grad, v_grad = _for_shared_heads(k, scores_grad.mT @ widened(q)), _for_shared_heads(v, weights.mT @ upstream)
-    return like(q, scores_grad @ _for_each_head(q, k)), k_grad, v_grad
+    return like(q, scores_grad @ _for_each_head(q, k)), k_grad, v_grad, None
 
 
 def swiglu(x: Array, y: Array) -> Array:

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import Array
 from opcheck.backends.numpy_kernels._helpers import widened
+from opcheck.core.arrays import Array
 
 
 def equal(x: Array, y: Array) -> Any:
@@ -33,7 +33,12 @@ def greater_equal(x: Array, y: Array) -> Any:
 
 
 def isclose(x: Array, y: Array, rtol: float, atol: float, equal_nan: bool) -> Any:
-    return np.isclose(widened(x), widened(y), rtol, atol, equal_nan)
+    x, y = widened(x), widened(y)
+    close = np.isclose(x, y, rtol, atol, equal_nan)
+    if not np.iscomplexobj(x):
+        return close
+    # A modulus may overflow though its parts do not.
+    return np.where(np.isfinite(y) & np.isinf(abs(y)), abs(x * 0.5 - y * 0.5) <= rtol * abs(y * 0.5), close)
 
 
 def logical_and(x: Array, y: Array) -> Any:

@@ -5,23 +5,42 @@ from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import Array
 from opcheck.backends.numpy_kernels._helpers import like, unbroadcast, widened
+from opcheck.backends.numpy_kernels._routines import summed
+from opcheck.core.arrays import Array
 
 
-def rms_norm(x: Array, weight: Array | None, epsilon: float) -> tuple[Array, Array]:
-    if weight is not None and weight.shape != x.shape[-1:]:
-        raise ValueError(f"a weight of shape {weight.shape} does not fit rows of {x.shape[-1]}")
-    values = widened(x)
-    inv_var = np.asarray(1 / np.sqrt(np.sum(values * values, axis=x.ndim - 1) / x.shape[-1] + epsilon))
-    return like(x, values * inv_var[..., None] * (1 if weight is None else widened(weight))), inv_var
+def _as_rows(x: Array, begin_norm_axis: int, *parameters: Array | None) -> list[Any]:
+    """x with its normalised axes joined into one, and the parameters as vectors."""
+    shape = x.shape[range(x.ndim)[begin_norm_axis] :]
+    for parameter in parameters:
+        if parameter is not None and parameter.shape != shape:
+            raise ValueError(f"a parameter of shape {parameter.shape} does not fit rows of {shape}")
+    flat = (None if parameter is None else parameter.ravel() for parameter in parameters)
+    return [x.reshape(*x.shape[:begin_norm_axis], math.prod(shape)), *flat]
 
 
-def rms_norm_grad(x: Array, weight: Array | None, inv_var: Array, out_grad: Array, epsilon: float) -> tuple[Array, ...]:
-    normalised, upstream = widened(x) * inv_var[..., None], widened(out_grad)
-    weighted = upstream if weight is None else upstream * widened(weight)
+def _shaped(gradients: tuple[Array, ...], *inputs: Array | None) -> tuple[Array, ...]:
+    shapes = (one.shape for one in inputs if one is not None)
+    return tuple(gradient.reshape(shape) for gradient, shape in zip(gradients, shapes, strict=True))
+
+
+def rms_norm(x: Array, weight: Array | None, epsilon: float, begin_norm_axis: int = -1) -> tuple[Array, Array]:
+    rows, weight = _as_rows(x, begin_norm_axis, weight)
+    values = widened(rows)
+    inv_var = ((summed(values * values, -1) / rows.shape[-1] + epsilon) ** -0.5)[..., 0]
+    return like(x, values * inv_var[..., None] * (1 if weight is None else widened(weight))).reshape(x.shape), inv_var
+
+
+def rms_norm_grad(
+    x: Array, weight: Array | None, inv_var: Array, out_grad: Array, epsilon: float, begin_norm_axis: int = -1
+) -> tuple[Array, ...]:
+    rows, gain = _as_rows(x, begin_norm_axis, weight)
+    normalised, upstream = widened(rows) * inv_var[..., None], widened(out_grad).reshape(rows.shape)
+    weighted = upstream if gain is None else upstream * widened(gain)
     x_grad = inv_var[..., None] * (weighted - normalised * np.mean(weighted * normalised, axis=-1, keepdims=True))
-    return (like(x, x_grad),) if weight is None else (like(x, x_grad), unbroadcast(upstream * normalised, weight))
+    weight_grad = () if gain is None else (unbroadcast(upstream * normalised, gain),)
+    return _shaped((like(x, x_grad), *weight_grad), x, weight)
 
 
 def _check_parameters(length: int, *parameters: Array | None) -> None:
@@ -32,8 +51,8 @@ def _check_parameters(length: int, *parameters: Array | None) -> None:
 
 def _statistics(values: Array, axes: int | tuple[int, ...]) -> tuple[Array, Array]:
     count = math.prod(np.take(values.shape, axes).ravel().tolist())
-    mean = values.sum(axes, keepdims=True) / count
-    return mean, np.square(values - mean).sum(axes, keepdims=True) / count
+    mean = summed(values, axes) / count
+    return mean, summed(np.square(values - mean), axes) / count
 
 
 def _along(parameter: Array, x: Array, axis: int) -> Array:
@@ -50,7 +69,7 @@ def _weighted(out_grad: Array, weight: Array | None, axis: int) -> Array:
 
 
 def _through_statistics(weighted: Array, normalised: Array, axes: int | tuple[int, ...]) -> Any:
-    """What is left of a gradient once the mean and the variance have followed the input."""
+    """The gradient, less the parts that flow back through the mean and the variance."""
     return (
         weighted - weighted.mean(axes, keepdims=True) - normalised * (weighted * normalised).mean(axes, keepdims=True)
     )
@@ -64,20 +83,30 @@ def _parameter_grads(
     return tuple(like(parameter, term.sum(others)) for parameter, term in terms if parameter is not None)
 
 
-def layer_norm(x: Array, weight: Array | None, bias: Array | None, epsilon: float) -> tuple[Array, Array, Array]:
-    _check_parameters(x.shape[-1], weight, bias)
-    mean, variance = _statistics(widened(x), -1)
-    normalised = (widened(x) - mean) * (1 / np.sqrt(variance + epsilon))
-    return _scaled(x, normalised, weight, bias, x.ndim - 1), mean[..., 0], variance[..., 0]
+def layer_norm(
+    x: Array, weight: Array | None, bias: Array | None, epsilon: float, begin_norm_axis: int = -1
+) -> tuple[Array, Array, Array]:
+    rows, weight, bias = _as_rows(x, begin_norm_axis, weight, bias)
+    mean, variance = _statistics(widened(rows), -1)
+    normalised = (widened(rows) - mean) * (variance + epsilon) ** -0.5
+    return _scaled(rows, normalised, weight, bias, rows.ndim - 1).reshape(x.shape), mean[..., 0], variance[..., 0]
 
 
 def layer_norm_grad(
-    x: Array, weight: Array | None, bias: Array | None, mean: Array, variance: Array, out_grad: Array, epsilon: float
+    x: Array,
+    weight: Array | None,
+    bias: Array | None,
+    mean: Array,
+    variance: Array,
+    out_grad: Array,
+    epsilon: float,
+    begin_norm_axis: int = -1,
 ) -> tuple[Array, ...]:
-    last, inverse = x.ndim - 1, 1 / np.sqrt(variance[..., None] + epsilon)
-    normalised = (widened(x) - mean[..., None]) * inverse
-    x_grad = inverse * _through_statistics(_weighted(out_grad, weight, last), normalised, last)
-    return like(x, x_grad), *_parameter_grads(normalised, out_grad, weight, bias, last)
+    rows, gain, shift = _as_rows(x, begin_norm_axis, weight, bias)
+    last, inverse, upstream = rows.ndim - 1, 1 / np.sqrt(variance[..., None] + epsilon), out_grad.reshape(rows.shape)
+    normalised = (widened(rows) - mean[..., None]) * inverse
+    x_grad = inverse * _through_statistics(_weighted(upstream, gain, last), normalised, last)
+    return _shaped((like(x, x_grad), *_parameter_grads(normalised, upstream, gain, shift, last)), x, weight, bias)
 
 
 def _by_group(x: Array, groups: int) -> Array:
@@ -124,7 +153,7 @@ def batch_norm(
         mean, variance = _statistics(widened(x), (0, *range(2, x.ndim)))
     else:
         mean, variance = _along(running_mean, x, 1), _along(running_var, x, 1)
-    normalised = (widened(x) - mean) * (1 / np.sqrt(variance + epsilon))
+    normalised = (widened(x) - mean) * (variance + epsilon) ** -0.5
     return _scaled(x, normalised, weight, bias, 1), mean.flatten(), variance.flatten()
 
 

@@ -1,63 +1,64 @@
 """Rounding, signs, the parts of complex numbers, and changes of dtype."""
 
+import builtins
 from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import NUMPY_DTYPES, Array
-from opcheck.backends.numpy_kernels._helpers import like, widened
+from opcheck.backends.numpy_kernels._helpers import direction, like, widened, widening
+from opcheck.core.arrays import Array
 
 
-def floor(x: Array) -> Array:
-    return like(x, np.floor(widened(x)))
-
-
-def floor_grad(x: Array) -> Array:
+def _no_slope(x: Array) -> Array:
     return np.zeros(x.shape, x.dtype)
 
 
-def ceil(x: Array) -> Array:
-    return like(x, np.ceil(widened(x)))
+floor = widening(lambda x: np.floor(x))
+floor_grad = _no_slope
+
+ceil = widening(lambda x: np.ceil(x))
+ceil_grad = _no_slope
+
+trunc = widening(lambda x: np.trunc(x))
+trunc_grad = _no_slope
 
 
-def ceil_grad(x: Array) -> Array:
-    return np.zeros(x.shape, x.dtype)
-
-
-def trunc(x: Array) -> Array:
-    return like(x, np.trunc(widened(x)))
-
-
-def trunc_grad(x: Array) -> Array:
-    return np.zeros(x.shape, x.dtype)
-
-
-def round(x: Array, decimals: int) -> Array:
-    return like(x, np.round(widened(x), decimals))
+@widening
+def round(x: Array, decimals: int) -> Any:
+    if x.dtype.kind == "c":
+        result = x.copy()
+        result.real, result.imag = round(x.real, decimals), round(x.imag, decimals)
+        return result
+    if x.dtype.kind in "iu":  # NumPy's goes through float64
+        return np.array([builtins.round(int(value), decimals) % 2**64 for value in x.flat], np.uint64).reshape(x.shape)
+    rounded = np.round(x, decimals)
+    # Where the shifted number overflows, x is whole.
+    return np.where(np.isinf(rounded), x, rounded)
 
 
 def round_grad(x: Array, decimals: int) -> Array:
     return np.zeros(x.shape, x.dtype)
 
 
-def sign(x: Array) -> Array:
-    return like(x, np.sign(widened(x)))
+sign = widening(lambda x: x if x.dtype == bool else direction(x))
 
 
-def sign_grad(x: Array) -> Array:
-    return np.zeros(x.shape, x.dtype)
+@widening
+def sign_grad(x: Array, out_grad: Array) -> Any:
+    if x.dtype.kind != "c":
+        return _no_slope(x)
+    return 1j * direction(x) * ((direction(x).conj() * out_grad).imag / np.abs(x))
 
 
 def abs(x: Array) -> Any:
     return np.abs(x)
 
 
-def abs_grad(x: Array, out_grad: Array) -> Array:
-    return like(x, widened(out_grad) * np.sign(widened(x)))
+abs_grad = widening(lambda x, out_grad: out_grad * np.sign(x))
 
 
 def conj(x: Array) -> Any:
-    return np.conjugate(x)
+    return x.copy() if x.dtype == bool else np.conjugate(x)
 
 
 def conj_grad(out_grad: Array) -> Any:
@@ -65,15 +66,15 @@ def conj_grad(out_grad: Array) -> Any:
 
 
 def angle(x: Array) -> Any:
-    return np.angle(x) if np.iscomplexobj(x) else like(x, np.angle(widened(x)))
+    return np.angle(x) if x.dtype.kind == "c" else like(x, np.angle(widened(x)))
 
 
 def angle_grad(x: Array, out_grad: Array) -> Array:
-    return like(x, 1j * out_grad / x.conj()) if np.iscomplexobj(x) else np.zeros(x.shape, x.dtype)
+    return like(x, 1j * out_grad / x.conj()) if x.dtype.kind == "c" else np.zeros(x.shape, x.dtype)
 
 
 def cast(x: Array, dtype: str) -> Array:
-    return widened(x).astype(NUMPY_DTYPES[dtype])
+    return widened(x if dtype == "bool" else x.real).astype(dtype)
 
 
 def cast_grad(x: Array, out_grad: Array) -> Array:

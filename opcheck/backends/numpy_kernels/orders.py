@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from opcheck.arrays import Array
 from opcheck.backends.numpy_kernels._helpers import like, widened
+from opcheck.core.arrays import Array
 
 
 def _keys(x: Array, descending: bool) -> Array:
@@ -13,18 +13,18 @@ def _keys(x: Array, descending: bool) -> Array:
 
 
 def argsort(x: Array, axis: int, descending: bool, stable: bool) -> Array:
-    """Unless it must be stable, it reverses every tie."""
+    """Without `stable` it reverses tied elements, to show that the check allows any order of them."""
     places = np.indices(x.shape)[axis]
     return np.asarray(np.lexsort((places if stable else -places, _keys(x, descending)), axis), np.int64)
 
 
-def sort(x: Array, axis: int, descending: bool) -> Array:
-    return like(x, _keys(np.sort(_keys(x, descending), axis), descending))
+def sort(x: Array, axis: int, descending: bool, stable: bool) -> tuple[Array, Array]:
+    return like(x, _keys(np.sort(_keys(x, descending), axis), descending)), argsort(x, axis, descending, stable)
 
 
-def sort_grad(x: Array, out_grad: Array, axis: int, descending: bool) -> Array:
+def sort_grad(x: Array, out_grad: Array, axis: int, descending: bool, stable: bool) -> Array:
     x_grad = np.empty_like(x)
-    np.put_along_axis(x_grad, argsort(x, axis, descending, stable=False), out_grad, axis)
+    np.put_along_axis(x_grad, argsort(x, axis, descending, stable), out_grad, axis)
     return x_grad
 
 

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
-from opcheck.arrays import Array
 from opcheck.backends.numpy_kernels._helpers import like, unbroadcast, widened
+from opcheck.core.arrays import Array
 
 Ints = tuple[int, ...]
+
+_PAD_MODES: dict[str, Any] = {"reflect": "reflect", "replicate": "edge", "circular": "wrap"}
 
 
 def reshape(x: Array, shape: Ints) -> Array:
@@ -124,15 +126,22 @@ def expand_as_grad(x: Array, y: Array, out_grad: Array) -> tuple[Array, Array]:
     return unbroadcast(out_grad, x), np.zeros_like(y)
 
 
-def pad(x: Array, paddings: Ints, pad_value: complex) -> Array:
+def pad(x: Array, paddings: Ints, pad_value: complex, mode: str) -> Array:
+    if mode != "constant":
+        return np.pad(x, np.reshape(paddings, (-1, 2)), _PAD_MODES[mode])
     value = np.empty((), x.dtype)
     value[...] = pad_value
-    return np.pad(x, np.reshape(paddings, (-1, 2)), constant_values=value)
+    widths = np.reshape(paddings, (-1, 2))
+    padded, cuts = np.pad(x, np.maximum(widths, 0), constant_values=value), np.maximum(-widths, 0)
+    return slice(padded, tuple(range(x.ndim)), tuple(cuts[:, 0]), tuple(padded.shape - cuts[:, 1]))
 
 
-def pad_grad(x: Array, out_grad: Array, paddings: Ints, pad_value: complex) -> Array:
-    ends = tuple(before + n for before, n in zip(paddings[::2], x.shape, strict=True))
-    return slice(out_grad, tuple(range(x.ndim)), paddings[::2], ends).copy()
+def pad_grad(x: Array, out_grad: Array, paddings: Ints, pad_value: complex, mode: str) -> Array:
+    if mode == "constant":
+        return pad(out_grad, tuple(-width for width in paddings), 0, mode)
+    total = np.zeros(x.size, widened(x).dtype)
+    np.add.at(total, pad(np.arange(x.size).reshape(x.shape), paddings, 0, mode), widened(out_grad))
+    return like(x, total.reshape(x.shape))
 
 
 def slice(input: Array, axes: Ints, starts: Ints, ends: Ints) -> Array:

@@ -1,90 +1,48 @@
 """Activations that are made of pieces."""
 
+from typing import Any
+
 import numpy as np
 
-from opcheck.arrays import Array
-from opcheck.backends.numpy_kernels._helpers import like, widened
+from opcheck.backends.numpy_kernels._helpers import widening
+from opcheck.core.arrays import Array
+
+relu = widening(lambda x: np.maximum(x, 0))
+relu_grad = widening(lambda out, out_grad: np.where(out > 0, out_grad, 0))
+
+hardtanh = widening(lambda x, min, max: np.clip(x, min, max))
+hardtanh_grad = widening(lambda x, out_grad, min, max: np.where((x > min) & (x < max), out_grad, 0))
+
+relu6 = widening(lambda x: hardtanh(x, 0, 6))
+relu6_grad = widening(lambda x, out_grad: hardtanh_grad(x, out_grad, 0, 6))
+
+hardsigmoid = widening(lambda x, slope, offset: np.clip(slope * x + offset, 0, 1))
 
 
-def relu(x: Array) -> Array:
-    return like(x, np.maximum(widened(x), 0))
+@widening
+def hardsigmoid_grad(x: Array, out_grad: Array, slope: float, offset: float) -> Any:
+    line = slope * x + offset
+    return np.where((line > 0) & (line < 1), slope * out_grad, 0)
 
 
-def relu_grad(out: Array, out_grad: Array) -> Array:
-    return like(out, np.where(widened(out) > 0, widened(out_grad), 0))
+hardswish = widening(lambda x: np.maximum(x, -3) * np.clip(x / 6 + 0.5, 0, 1))
+hardswish_grad = widening(lambda x, out_grad: out_grad * np.where(abs(x) < 3, x / 3 + 0.5, x > 0))
+
+leaky_relu = widening(lambda x, negative_slope: np.where(x > 0, x, negative_slope * x))
+leaky_relu_grad = widening(lambda x, out_grad, negative_slope: np.where(x > 0, out_grad, negative_slope * out_grad))
+
+selu = widening(lambda x, scale, alpha: scale * np.where(x > 0, x, alpha * np.expm1(x)))
+selu_grad = widening(lambda x, out_grad, scale, alpha: out_grad * scale * np.where(x > 0, 1, alpha * np.exp(x)))
+
+elu = widening(lambda x, alpha: selu(x, 1, alpha))
+elu_grad = widening(lambda x, out_grad, alpha: selu_grad(x, out_grad, 1, alpha))
 
 
-def relu6(x: Array) -> Array:
-    return hardtanh(x, 0, 6)
-
-
-def relu6_grad(x: Array, out_grad: Array) -> Array:
-    return hardtanh_grad(x, out_grad, 0, 6)
-
-
-def hardtanh(x: Array, min: float, max: float) -> Array:
-    return like(x, np.clip(widened(x), min, max))
-
-
-def hardtanh_grad(x: Array, out_grad: Array, min: float, max: float) -> Array:
-    z = widened(x)
-    return like(x, np.where((z > min) & (z < max), widened(out_grad), 0))
-
-
-def hardsigmoid(x: Array, slope: float, offset: float) -> Array:
-    return like(x, np.clip(slope * widened(x) + offset, 0, 1))
-
-
-def hardsigmoid_grad(x: Array, out_grad: Array, slope: float, offset: float) -> Array:
-    z = widened(x)
-    line = slope * z + offset
-    return like(x, np.where((line > 0) & (line < 1), slope * widened(out_grad), 0))
-
-
-def hardswish(x: Array) -> Array:
-    z = widened(x)
-    return like(x, z * np.clip(z / 6 + 0.5, 0, 1))
-
-
-def hardswish_grad(x: Array, out_grad: Array) -> Array:
-    z = widened(x)
-    return like(x, widened(out_grad) * np.where(abs(z) < 3, z / 3 + 0.5, z > 0))
-
-
-def leaky_relu(x: Array, negative_slope: float) -> Array:
-    z = widened(x)
-    return like(x, np.where(z > 0, z, negative_slope * z))
-
-
-def leaky_relu_grad(x: Array, out_grad: Array, negative_slope: float) -> Array:
-    upstream = widened(out_grad)
-    return like(x, np.where(widened(x) > 0, upstream, negative_slope * upstream))
-
-
-def elu(x: Array, alpha: float) -> Array:
-    return selu(x, 1, alpha)
-
-
-def elu_grad(x: Array, out_grad: Array, alpha: float) -> Array:
-    return selu_grad(x, out_grad, 1, alpha)
-
-
-def selu(x: Array, scale: float, alpha: float) -> Array:
-    z = widened(x)
-    return like(x, scale * np.where(z > 0, z, alpha * np.expm1(z)))
-
-
-def selu_grad(x: Array, out_grad: Array, scale: float, alpha: float) -> Array:
-    z = widened(x)
-    return like(x, widened(out_grad) * scale * np.where(z > 0, 1, alpha * np.exp(z)))
-
-
-def softshrink(x: Array, threshold: float) -> Array:
-    z = widened(x)
+@widening
+def softshrink(x: Array, threshold: float) -> Any:
     if threshold < 0:
         raise ValueError(f"the threshold must not be negative, and is {threshold}")
-    return like(x, np.sign(z) * np.maximum(abs(z) - threshold, 0))
+    return np.sign(x) * np.maximum(abs(x) - threshold, 0)
 
 
-def softshrink_grad(x: Array, out_grad: Array, threshold: float) -> Array:
-    return like(x, np.where(abs(widened(x)) > threshold, widened(out_grad), 0))
+softshrink_grad = widening(lambda x, out_grad, threshold: np.where(abs(x) >= threshold, out_grad, 0))

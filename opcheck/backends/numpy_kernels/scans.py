@@ -1,11 +1,12 @@
 """Running sums, products and maxima, by doubling strides as a parallel kernel computes them."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
-from opcheck.arrays import Array
 from opcheck.backends.numpy_kernels._helpers import like, widened
+from opcheck.core.arrays import Array
 
 
 def _rows(x: Array, axis: int, reverse: bool = False) -> Array:
@@ -68,8 +69,13 @@ def cumprod_grad(x: Array, out_grad: Array, dim: int, exclusive: bool, reverse: 
     return _put_back(x_grad, x, dim, reverse)
 
 
+def _log_of_sum(x: Array, y: Array) -> Array:
+    """Not np.logaddexp, which the reference calls."""
+    return np.where(x == y, x + math.log(2), np.maximum(x, y) + np.log1p(np.exp(-abs(x - y))))
+
+
 def logcumsumexp(x: Array, axis: int, flatten: bool, reverse: bool) -> Array:
-    return _put_back(_scanned(_rows(x.ravel() if flatten else x, axis, reverse), np.logaddexp), x, axis, reverse)
+    return _put_back(_scanned(_rows(x.ravel() if flatten else x, axis, reverse), _log_of_sum), x, axis, reverse)
 
 
 def logcumsumexp_grad(x: Array, out_grad: Array, axis: int, flatten: bool, reverse: bool) -> Array:

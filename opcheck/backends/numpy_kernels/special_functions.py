@@ -5,51 +5,48 @@ from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import Array
-from opcheck.backends.numpy_kernels._helpers import like, unbroadcast, widened
+from opcheck.backends.numpy_kernels._helpers import unbroadcast, widened, widening
+from opcheck.core.arrays import Array
 
 
-def erf(x: Array) -> Array:
+@widening
+def erf(x: Array) -> Any:
     from scipy import special
 
-    return like(x, special.erf(widened(x)))
+    return special.erf(x)
 
 
-def erf_grad(x: Array, out_grad: Array) -> Array:
-    return like(x, widened(out_grad) * (2 / math.sqrt(math.pi)) * np.exp(-(widened(x) ** 2)))
+erf_grad = widening(lambda x, out_grad: out_grad * (2 / math.sqrt(math.pi)) * np.exp(-(x**2)))
 
 
-def erfinv(x: Array) -> Array:
+@widening
+def erfinv(x: Array) -> Any:
     from scipy import special
 
-    return like(x, special.erfinv(np.where(abs(x) <= 1, widened(x), np.nan)))
+    return special.erfinv(np.where(abs(x) <= 1, x, np.nan))
 
 
-def erfinv_grad(out: Array, out_grad: Array) -> Array:
-    return like(out, widened(out_grad) * (math.sqrt(math.pi) / 2) * np.exp(widened(out) ** 2))
+erfinv_grad = widening(lambda out, out_grad: out_grad * (math.sqrt(math.pi) / 2) * np.exp(out**2))
 
 
-def lgamma(x: Array) -> Array:
+@widening
+def lgamma(x: Array) -> Any:
     from scipy import special
 
-    z = widened(x)
-    return like(x, np.where(np.isinf(z), np.inf, np.where(abs(z) < 1e-30, -np.log(abs(z)), special.gammaln(z))))
+    return np.where(np.isinf(x), np.inf, np.where(abs(x) < 1e-30, -np.log(abs(x)), special.gammaln(x)))
 
 
-def lgamma_grad(x: Array, out_grad: Array) -> Array:
-    return like(x, widened(out_grad) * _psi(widened(x)))
+lgamma_grad = widening(lambda x, out_grad: out_grad * _psi(x))
+
+digamma = widening(lambda x: _psi(x))
 
 
-def digamma(x: Array) -> Array:
-    return like(x, _psi(widened(x)))
-
-
-def digamma_grad(x: Array, out_grad: Array) -> Array:
+@widening
+def digamma_grad(x: Array, out_grad: Array) -> Any:
     from scipy import special
 
-    z = widened(x)
-    positive = special.zeta(2, np.where(z < 0, 1 - z, z))
-    return like(x, widened(out_grad) * np.where(z < 0, (np.pi / np.sin(_phase(z))) ** 2 - positive, positive))
+    positive = special.zeta(2, np.where(x < 0, 1 - x, x))
+    return out_grad * np.where(x < 0, (np.pi / np.sin(_phase(x))) ** 2 - positive, positive)
 
 
 def _psi(z: Array) -> Any:
@@ -63,22 +60,20 @@ def _phase(z: Array) -> Any:
     return np.pi * (z - np.rint(z))
 
 
-def logit(x: Array, eps: float) -> Array:
-    z = widened(x)
-    if eps > 0:
-        z = np.clip(z, eps, 1 - eps)
-    return like(x, np.log(z / (1 - z)))
+@widening
+def logit(x: Array, eps: float) -> Any:
+    z = np.clip(x, eps, 1 - eps) if eps > 0 else x
+    return np.log(z / (1 - z))
 
 
-def logit_grad(x: Array, out_grad: Array, eps: float) -> Array:
-    z = widened(x)
-    return like(x, np.where((z < eps) | (z > 1 - eps), 0, widened(out_grad) / (z * (1 - z))))
+logit_grad = widening(lambda x, out_grad, eps: np.where((x < eps) | (x > 1 - eps), 0, out_grad / (x * (1 - x))))
 
 
-def gammaincc(x: Array, y: Array) -> Array:
+@widening
+def gammaincc(x: Array, y: Array) -> Any:
     from scipy import special
 
-    return like(x, special.gammaincc(widened(x), widened(y)))
+    return special.gammaincc(x, y)
 
 
 def gammaincc_grad(x: Array, y: Array, out_grad: Array) -> tuple[None, Array]:

@@ -1,23 +1,40 @@
-"""How ops are called where a framework's name or arguments differ: one module for each framework and group of ops.
+"""The calls that need computing: one package for each dialect, whose functions a pattern names after `via`.
 
-A module's name starts with its framework's. It has `BINDINGS`, an `OpBinding` by op; for ONNX Runtime it has
-`bindings(node)`, which returns them, given the function that runs one node.
+A function gets the framework first (for ONNX, the function that runs one node), and then the pattern's arguments, so
+no module here imports a framework. `NAME_` is the in-place form of `NAME`. `NAME_inverse` takes the name and the
+arguments of a call that was seen, and returns the op's arguments by name, or None if the call is not one of the op.
 """
 
+import inspect
 import pkgutil
 from functools import cache
 from importlib import import_module
-from types import ModuleType
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
 
-from opcheck.backends.frameworks.framework import OpBinding
+from opcheck.core.source_files import read_members
+from opcheck.spec.model import Calls
+
+
+def computing_function(dialect: str, calls: Calls, label: str) -> Any:
+    """None if there is none of this name. `module.function` is a user's own."""
+    module, _, name = label.rpartition(".")
+    if module:
+        path = next(one.path for key, one in calls.functions.items() if key.rpartition(".")[0] == module)
+        return read_members(Path(path)).get(name)
+    return _bundled(dialect).get(name)
 
 
 @cache
-def modules_of(framework: str) -> list[ModuleType]:
-    names = [module.name for module in pkgutil.iter_modules(__path__) if module.name.startswith(f"{framework}_")]
-    return [import_module(f"{__name__}.{name}") for name in names]
-
-
-@cache
-def listed(framework: str) -> dict[str, OpBinding]:
-    return {op: binding for module in modules_of(framework) for op, binding in module.BINDINGS.items()}
+def _bundled(dialect: str) -> dict[str, Any]:
+    if not find_spec(home := f"{__name__}.{dialect}"):
+        return {}
+    functions: dict[str, Any] = {}
+    for found in pkgutil.iter_modules(import_module(home).__path__):
+        module = import_module(f"{home}.{found.name}")
+        for name, function in inspect.getmembers(module, inspect.isfunction):
+            if function.__module__ == module.__name__ and not name.startswith("_"):
+                assert name not in functions, f"{home} has two functions named {name}"
+                functions[name] = function
+    return functions

@@ -1,0 +1,1 @@
+"""The computed calls of the Array API. Each keeps to what the standard specifies."""

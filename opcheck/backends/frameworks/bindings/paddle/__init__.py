@@ -1,0 +1,1 @@
+"""The computed calls of Paddle."""
