@@ -45,9 +45,9 @@ def claimed_text(length: int | str) -> str:
     if isinstance(length, int) or length.isidentifier():
         return str(length)
     # SymPy is slow to import, and only a finding needs it.
-    from opcheck.shapes.inference import length_functions, read_length
-    from opcheck.shapes.lengths import Facts
-    from opcheck.shapes.notation import text
+    from opcheck.spec.symbolic.inference import length_functions, read_length
+    from opcheck.spec.symbolic.lengths import Facts
+    from opcheck.spec.symbolic.notation import text
 
     facts = Facts()
     own = length_functions(facts)

@@ -7,12 +7,13 @@ import numpy as np
 from opcheck.backends.outcome import Claim, Outcome
 from opcheck.cases.case import Case, broken_rules, call_of, place
 from opcheck.cases.declared import is_constant, symbol_values, with_symbols
+from opcheck.cases.result_shapes import result_shapes
 from opcheck.cases.support import Support
-from opcheck.checks.claims import claimed_number, claimed_text
-from opcheck.checks.conduct import early_verdict
-from opcheck.checks.verdict import Fault, Verdict
-from opcheck.errors import UsageError
-from opcheck.oracle.evaluation import Evaluation, Reference
+from opcheck.core.errors import UsageError
+from opcheck.judge.claims import claimed_number, claimed_text
+from opcheck.judge.conduct import early_verdict
+from opcheck.judge.verdict import Fault, Verdict
+from opcheck.oracle.base import Oracle
 from opcheck.oracle.expected import expected_output
 from opcheck.spec.shape_functions import UNKNOWN, Declared, Shape, ShapeError, shape_text
 
@@ -20,8 +21,8 @@ KERNEL = "the kernel"
 
 
 class ShapeCheck:
-    def __init__(self, reference: Reference, support: Support, case: Case) -> None:
-        self._reference, self._support, self._case, self._spec = reference, support, case, reference.spec
+    def __init__(self, oracle: Oracle, support: Support, case: Case) -> None:
+        self._oracle, self._support, self._case, self._spec = oracle, support, case, oracle.spec
         self._symbols = symbol_values(case.declared, case.shapes)
 
     def judge(self, outcome: Outcome) -> Verdict:
@@ -52,7 +53,7 @@ class ShapeCheck:
     def _judge_call(self, claims: list[Claim], outcome: Outcome, verdict: Verdict) -> None:
         spec, real = self._spec, outcome.shapes
         call = call_of(spec, self._case)
-        right = call.output_shapes() if spec.has_shape_rule else real
+        right = result_shapes(spec, self._case) if spec.has_shape_rule else real
         if right is None:
             verdict.refusal = outcome.detail
             return
@@ -67,9 +68,13 @@ class ShapeCheck:
         for claim in claims:
             if claim.error is None:
                 verdict.elements += 1
-                verdict.faults.extend(list(self._wrong_shapes(claim, right, witness, verdict))[:1])
+                # A wrong shape is a mismatch too, and one finding is enough.
+                mismatches = (Fault(*mismatch) for mismatch in claim.mismatches)
+                verdict.faults.extend(list(self._wrong_shapes(claim, right, witness, verdict))[:1] or mismatches)
                 verdict.faults.extend(self._wrong_values(claim) if claim.values and self._case.constants else ())
-            elif not outcome.detail and not (spec.may_refuse and call.holds(spec.may_refuse)):
+            elif spec.has_unknown_lengths:  # an inference need not take a call whose shapes it cannot know
+                verdict.answers[claim.source] = verdict.declined = claim.error
+            elif not outcome.detail and not (spec.shape_rules.may_refuse and call.holds(spec.shape_rules.may_refuse)):
                 # What the kernel refuses too is a matter for `run`.
                 verdict.faults.append(Fault("raises", claim.source, f"{claim.source} raised {claim.error}"))
 
@@ -101,7 +106,7 @@ class ShapeCheck:
 
     def _known_to_spec(self, claim: Claim, key: str, numbers: list[int | None]) -> str | None:
         """An example, if the spec's rule knows a length that the claim leaves unknown."""
-        from opcheck.shapes.inference import infer
+        from opcheck.spec.symbolic.inference import infer
 
         case = self._case
         if not self._spec.has_shape_rule:
@@ -122,9 +127,9 @@ class ShapeCheck:
         return f"for {given} it gives {told}, and the spec {shape_text(known)}" if is_vague else None
 
     def _wrong_values(self, claim: Claim) -> Iterator[Fault]:
-        if self._spec.reference is None or not is_constant(self._case.declared):
+        if self._spec.definition.reference is None or not is_constant(self._case.declared):
             return
-        evaluation = Evaluation(self._reference, self._support, self._case)
+        evaluation = self._oracle.evaluate(self._support, self._case)
         for key, values in claim.values.items():
             expected = expected_output(evaluation, key)
             right = expected.value.ravel().tolist()

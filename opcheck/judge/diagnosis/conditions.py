@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import Array, cast, dtype_name, plain
-from opcheck.cases.case import Case, data_keys, elements, full_call_of
+from opcheck.cases.case import MODES, Case, data_keys, elements, full_call_of
 from opcheck.cases.declared import is_constant
 from opcheck.cases.repetition import extent
 from opcheck.cases.tensor_json import number_from_json, number_to_json
-from opcheck.errors import unknown
+from opcheck.core.arrays import Array, cast, dtype_name, plain
+from opcheck.core.errors import unknown
+from opcheck.judge.diagnosis.true_outputs import true_output
+from opcheck.spec.example import places_of
 from opcheck.spec.model import Spec, base_name
 from opcheck.spec.value_functions import ties
 
@@ -32,6 +34,22 @@ def _power(exponent: int) -> Any:
     return np.ldexp(np.longdouble(1), exponent)
 
 
+def spread(values: Array) -> Any:
+    """The least relative distance between the ends of any line along any axis. Infinite if there is no such line."""
+    numbers = values.real.astype(np.longdouble)
+    axes = [axis for axis, length in enumerate(numbers.shape) if length > 1 and numbers.size]
+    shares = [np.ptp(numbers, axis) / abs(numbers).max(axis) for axis in axes]
+    return min((np.fmin.reduce(share, None, initial=np.inf) for share in shares), default=np.inf)
+
+
+def _has_mode(mode: str, spec: Spec, case: Case, _: Any) -> bool:
+    return mode in case.modes
+
+
+def _is_negative(values: Array) -> Any:
+    return values.real < 0
+
+
 # Each test, with how it reads. {name} is its subjects and {value} its parameter.
 _VALUE_TESTS: dict[str, tuple[Callable[[Array, Any], Any], str]] = {
     "nan": (lambda x, _: np.isnan(x), "{name} is NaN"),
@@ -40,21 +58,39 @@ _VALUE_TESTS: dict[str, tuple[Callable[[Array, Any], Any], str]] = {
     "negative-zero": (lambda x, _: (x == 0) & (np.signbit(x.real) | np.signbit(x.imag)), "{name} is -0.0"),
     "negative": (lambda x, _: x.real < 0, "{name} < 0"),
     "positive": (lambda x, _: x.real > 0, "{name} > 0"),
+    "non-negative": (lambda x, _: x.real >= 0, "{name} >= 0"),
     "equals": (lambda x, value: x == value, "{name} is {value}"),
     "above": (lambda x, exponent: size_of(x) > _power(exponent), "{size} > 2**{value}"),
     "below": (lambda x, exponent: size_of(x) < _power(exponent), "{size} < 2**{value}"),
     "fraction": (lambda x, _: _is_fraction(x), "{name} is not a small whole number"),
     "imaginary": (lambda x, _: x.imag != 0, "{name} has an imaginary part"),
     "repeated": (lambda x, _: ties(x), "{name} stands more than once"),
+    "nearly-equal": (
+        lambda x, exponent: spread(x) < _power(exponent),
+        "the values of {whole} differ by less than 2**{value} of their size (cancellation)",
+    ),
 }
 
 # Of an elementwise op's two operands at the failing element.
 _PAIR_TESTS: dict[str, tuple[Callable[[Array, Array, Any], Any], str]] = {
     "tie": (lambda x, y, _: x == y, "{0} == {1}"),
+    "opposite-signs": (lambda x, y, _: _is_negative(x) != _is_negative(y), "{0} and {1} have opposite signs"),
+    "same-signs": (lambda x, y, _: _is_negative(x) == _is_negative(y), "{0} and {1} have the same sign"),
     "quotient-above": (lambda x, y, power: size_of(x) > size_of(y) * _power(power), "|{0} / {1}| > 2**{value}"),
     "quotient-below": (lambda x, y, power: size_of(x) < size_of(y) * _power(power), "|{0} / {1}| < 2**{value}"),
     "product-above": (lambda x, y, power: size_of(x) * size_of(y) > _power(power), "|{0} * {1}| > 2**{value}"),
     "product-below": (lambda x, y, power: size_of(x) * size_of(y) < _power(power), "|{0} * {1}| < 2**{value}"),
+}
+
+# Of an elementwise op's right result, and the largest of its operands, at the failing element.
+_RESULT_TESTS: dict[str, tuple[Callable[[Array, Array, Any], Any], str]] = {
+    "result-above": (lambda out, _, power: size_of(out) > _power(power), "the result's size is over 2**{value}"),
+    "result-below": (lambda out, _, power: size_of(out) < _power(power), "the result's size is under 2**{value}"),
+    "result-negative": (lambda out, _, __: _is_negative(out), "the result is negative"),
+    "cancels": (
+        lambda out, largest, power: size_of(out) < largest * _power(power),
+        "the result is under 2**{value} of the largest operand (cancellation)",
+    ),
 }
 
 _TENSOR_TESTS: dict[str, tuple[Callable[[Case, str, Any], bool], str]] = {
@@ -79,11 +115,21 @@ _ATTR_TESTS: dict[str, tuple[Callable[[Any, Any], bool], str]] = {
     ),
 }
 
+# Of numbers of the call, each named as `x.shape[1]`, `stride` or `padding[0]`.
+_NUMBER_TESTS: dict[str, tuple[Callable[[list[Any], Any], bool], str]] = {
+    "number-is": (lambda given, value: given[0] == value, "{0} is {value}"),
+    "number-not": (lambda given, value: given[0] != value, "{0} is not {value}"),
+    "number-from": (lambda given, least: given[0] >= least, "{0} is {value} or more"),
+    "number-under": (lambda given, bound: given[0] < bound, "{0} is under {value}"),
+    "number-ragged": (lambda given, block: given[0] % block != 0, "{0} is no multiple of {value}"),
+    "numbers-differ": (lambda given, _: given[0] != given[1], "{0} differs from {1}"),
+}
+
 _CALL_TESTS: dict[str, tuple[Callable[[Spec, Case, Any], bool], str]] = {
     "empty": (lambda spec, case, _: any(0 in shape for shape in _shapes(spec, case)), "a tensor is empty"),
     "broadcast": (lambda spec, case, _: len(set(case.shapes.values())) > 1, "the operands' shapes differ"),
     "rank": (
-        lambda spec, case, rank: max(map(len, case.shapes.values())) >= rank,
+        lambda spec, case, rank: max(map(len, case.shapes.values() or _shapes(spec, case))) >= rank,
         "the rank is {value} or more",
     ),
     "size": (
@@ -97,26 +143,32 @@ _CALL_TESTS: dict[str, tuple[Callable[[Spec, Case, Any], bool], str]] = {
     ),
     "inplace": (lambda spec, case, _: case.inplace, "the call is in place"),
     "shared": (lambda spec, case, _: bool(case.shared), "one tensor is both operands"),
+    "reused": (lambda spec, case, _: case.reused, "the same tensors had other values in the call before"),
     "mixed": (lambda spec, case, _: has_mixed_dtypes(spec, case), "the operands' dtypes differ"),
     "extra": (lambda spec, case, _: bool(case.extra), "extra attributes are passed"),
     "unknown": (lambda spec, case, _: not is_constant(case.declared), "a length is unknown or a symbol"),
     "alone": (lambda spec, case, _: bool(case.wrt), "one input's gradient is asked for alone"),
+    "called-as": (lambda spec, case, name: case.called_as == name, "it is called as {value}"),
+    **{mode: (partial(_has_mode, mode), text) for mode, text in MODES.items()},
 }
+# The tests whose value is the exponent of a power of two.
+LOWER_BOUNDS = ("above", "quotient-above", "product-above", "result-above")
+UPPER_BOUNDS = ("below", "quotient-below", "product-below", "result-below", "cancels", "nearly-equal")
+SIGNS = ("negative", "positive", "non-negative", "opposite-signs", "same-signs", "result-negative")
 _WIDER: dict[str, Callable[[Any, Any], Any]] = {
-    "above": min,
-    "below": max,
-    "quotient-above": min,
-    "quotient-below": max,
-    "product-above": min,
-    "product-below": max,
+    **dict.fromkeys(LOWER_BOUNDS, min),
+    **dict.fromkeys(UPPER_BOUNDS, max),
     "rank": min,
     "size": min,
     "small": max,
     "ragged": max,
+    "number-from": min,
+    "number-under": max,
+    "number-ragged": max,
     "layout": lambda one, other: one if one == other else None,
     "attr-is": lambda one, other: tuple(dict.fromkeys(one + other)),
 }
-_AMOUNTS = {*_WIDER, "fraction", "negative", "positive"} - {"layout", "attr-is", "rank"}
+_AMOUNTS = {*_WIDER, "fraction", *SIGNS} - {"layout", "attr-is", "rank", *_NUMBER_TESTS}
 
 
 def same_value(one: Any, other: Any) -> bool:
@@ -136,7 +188,13 @@ def _aspect(array: Array) -> int:
 
 
 def _shapes(spec: Spec, case: Case) -> list[tuple[int, ...]]:
-    return [*case.full_shapes.values(), *full_call_of(spec, case).output_shapes().values()]
+    return [*case.full_shapes.values(), *full_call_of(spec, case).known_shapes()]
+
+
+def numbers_of(spec: Spec, case: Case) -> dict[str, Any]:
+    parts = [places_of(key, shape, is_axis=True) for key, shape in case.full_shapes.items()]
+    parts += [places_of(name, value) for name, value in (spec.defaults | case.attrs).items()]
+    return {str(place): number for part in parts for place, number in part.items()}
 
 
 def lengths(case: Case) -> list[int]:
@@ -162,6 +220,10 @@ class Test:
                 return False
             first, second = (plain(elements(spec, case)[key]) for key in self.subjects)
             return np.asarray(_PAIR_TESTS[self.name][0](first, second, self.value))
+        if self.name in _RESULT_TESTS:
+            largest = reduce(np.maximum, (size_of(plain(values)) for values in elements(spec, case).values()))
+            holds = _RESULT_TESTS[self.name][0](true_output(spec, case), largest, self.value)
+            return np.broadcast_to(holds, largest.shape)
         if self.name in _VALUE_TESTS:
             test = _VALUE_TESTS[self.name][0]
             if self.anywhere:
@@ -173,27 +235,30 @@ class Test:
             return bool(layouts) if self.value is None else self.value in layouts
         if self.name in _TENSOR_TESTS:
             return any(_TENSOR_TESTS[self.name][0](case, key, self.value) for key in keys)
+        if self.name in _NUMBER_TESTS:
+            numbers = [numbers_of(spec, case).get(subject) for subject in self.subjects]
+            return None not in numbers and _NUMBER_TESTS[self.name][0](numbers, self.value)
         if self.name in _ATTR_TESTS:
             return _ATTR_TESTS[self.name][0]((spec.defaults | case.attrs)[self.subjects[0]], self.value)
         return _CALL_TESTS[self.name][0](spec, case, self.value)
 
     def __str__(self) -> str:
-        name = " or ".join(self.subjects)
-        if self.name in _PAIR_TESTS:
-            return _PAIR_TESTS[self.name][1].format(*self.subjects, value=self.value)
+        whole = name = " or ".join(self.subjects)
+        if self.name in _PAIR_TESTS or self.name in _NUMBER_TESTS:
+            return (_PAIR_TESTS.get(self.name) or _NUMBER_TESTS[self.name])[1].format(*self.subjects, value=self.value)
         if self.name == "layout":
             return f"{name} is not contiguous" if self.value is None else f"{name} has the {self.value} layout"
         size = " or ".join(f"|{subject}|" for subject in self.subjects)
         if self.anywhere:
             name, size = f"an element of {name}", f"some {size}"
         value = " or ".join(map(_text, self.value)) if self.name == "attr-is" else _text(self.value)
-        tables = {**_VALUE_TESTS, **_TENSOR_TESTS, **_ATTR_TESTS, **_CALL_TESTS}
-        return tables[self.name][1].format(name=name, size=size, value=value)
+        tables = {**_VALUE_TESTS, **_RESULT_TESTS, **_TENSOR_TESTS, **_ATTR_TESTS, **_CALL_TESTS}
+        return tables[self.name][1].format(name=name, whole=whole, size=size, value=value)
 
     @property
     def signature(self) -> tuple[str, ...]:
         """What stays the same when one cause is seen in another operand or at another threshold."""
-        about = self.subjects if self.name in _ATTR_TESTS or self.name in _PAIR_TESTS else ()
+        about = self.subjects if self.name in (*_ATTR_TESTS, *_PAIR_TESTS, *_NUMBER_TESTS) else ()
         return (self.name, str(self.anywhere), "" if self.name in _WIDER else str(self.value), *about)
 
     def joined(self, other: "Test") -> "Test":
@@ -209,7 +274,8 @@ class Test:
     @staticmethod
     def from_json(data: Mapping[str, Any]) -> "Test":
         """Raises ValueError for a test that is not in the vocabulary."""
-        names = [*_VALUE_TESTS, *_PAIR_TESTS, *_TENSOR_TESTS, *_ATTR_TESTS, *_CALL_TESTS, "layout"]
+        names = [*_VALUE_TESTS, *_PAIR_TESTS, *_RESULT_TESTS, *_TENSOR_TESTS, *_ATTR_TESTS, *_CALL_TESTS, "layout"]
+        names += _NUMBER_TESTS
         if data["test"] not in names:
             raise ValueError(unknown("test", data["test"], names))
         return Test(data["test"], tuple(data.get("of", ())), _restored(data.get("value")), bool(data.get("anywhere")))
@@ -244,7 +310,7 @@ class Condition:
     def widened(self, other: "Condition", near_misses: bool = False) -> "Condition | None":
         """One condition for both, if they differ only in thresholds and in which operand they are about.
 
-        Lost precision shows by the luck of rounding, so between near misses no test of amounts tells causes apart.
+        Where lost precision shows depends on rounding, so two near misses are joined even if their magnitudes differ.
         """
         ours, theirs = self._essentials(), other._essentials()
         if any(not near_misses or name not in _AMOUNTS for name, *_ in ours.keys() ^ theirs.keys()):
@@ -259,11 +325,11 @@ class Condition:
         return Condition(tuple(dict.fromkeys(tests)))
 
     def _essentials(self) -> dict[tuple[str, ...], list[Test]]:
-        """By signature. Beside an extreme magnitude, signs and digits only help the result to be extreme."""
-        is_extreme = any(test.name in ("above", "below") for test in self.tests)
+        """By signature. Beside a test of magnitude, tests of sign and digits are left out as incidental."""
+        is_extreme = any(test.name in (*LOWER_BOUNDS, *UPPER_BOUNDS) for test in self.tests)
         essentials: dict[tuple[str, ...], list[Test]] = {}
         for test in self.tests:
-            if not (is_extreme and test.name in ("negative", "positive", "fraction")):
+            if not (is_extreme and test.name in ("fraction", *SIGNS)):
                 essentials.setdefault(test.signature, []).append(test)
         return essentials
 

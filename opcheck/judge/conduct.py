@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from opcheck import dtypes
-from opcheck.arrays import NUMPY_DTYPES, Array, dtype_name
 from opcheck.backends.outcome import Ending, Outcome
 from opcheck.cases.case import place
-from opcheck.checks.verdict import Fault, Verdict
+from opcheck.core import dtypes
+from opcheck.core.arrays import NUMPY_DTYPES, Array, dtype_name
+from opcheck.judge.verdict import Fault, Verdict
 
 _KINDS = {Ending.CRASH: "crash", Ending.TIMEOUT: "timeout"}
 
@@ -19,7 +19,9 @@ def early_verdict(outcome: Outcome) -> Verdict | None:
         return Verdict(judged=False, declined=outcome.detail)
     if outcome.ending is Ending.RAISED:
         # Exceptions of different types have different causes.
-        return Verdict([Fault("raises", outcome.detail.partition(":")[0], f"raised {outcome.detail}")])
+        return Verdict(
+            [Fault("raises", outcome.detail.partition(":")[0], f"raised {outcome.detail}", traceback=outcome.traceback)]
+        )
     if outcome.ending is Ending.MALFORMED:
         return Verdict(list(incident_faults(outcome)))
     return Verdict([Fault(_KINDS[outcome.ending], "", outcome.detail)])
@@ -38,7 +40,7 @@ def form_faults(subject: str, got: Array, shape: tuple[int, ...], dtype: str) ->
 
 
 def is_comparable(got: Array, dtype: str) -> bool:
-    """What a narrower dtype of the same kind loses is the dtype's fault, and is not reported a second time."""
+    """A result in too narrow a dtype is reported as a `dtype` fault, so its lost precision is not reported too."""
     name = dtype_name(got)
     if name in dtypes.COMPLEX and dtype not in dtypes.COMPLEX:
         return False
@@ -57,6 +59,6 @@ def with_repeat(first: Verdict, second: Verdict) -> Verdict:
         fault = (wrong_first or wrong_second)[0]
         which = "first" if wrong_first else "second"
         message = f"of two calls with the same input only the {which} is wrong: {fault.message}"
-        # A result that is sometimes unwritten is better named as unwritten.
+        # Unwritten memory is a more useful diagnosis than nondeterminism.
         first.faults = [fault if fault.kind == "memory" else Fault("nondeterminism", fault.subject, message)]
     return first

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from opcheck.arrays import Array
 from opcheck.cases.case import Case, place
+from opcheck.core.arrays import Array
+
+if TYPE_CHECKING:
+    from opcheck.judge.compare import Comparison
 
 
 @dataclass(frozen=True)
@@ -14,13 +18,17 @@ class Fault:
     message: str
     grade: str = "fail"
     severity: float = float("inf")  # the error as a multiple of its budget
-    # For a wrong element of an elementwise op: its place in the output, and what is left of the
-    # fault when the places in a mask are excused.
+    # For a wrong element of an elementwise op: its index in the output, and a function that takes a mask of the
+    # output and returns the fault of the elements outside it.
     element: tuple[int, ...] | None = None
     outside: Callable[[Array], "Fault | None"] | None = None
     index: tuple[int, ...] | None = None  # of the subject's element that the message names
     wrong_numbers: bool = False
     near_miss: bool = False  # precision was lost, and the leading digits are right
+    traceback: str = ""
+    # Of all its wrong elements: the largest relative error, up to 1, and whether any is or should be NaN or infinite.
+    error: float = 0.0
+    has_special: bool = False
 
     def message_at(self, index: tuple[int, ...]) -> str:
         """The message, with its element named by another index."""
@@ -41,14 +49,16 @@ class Verdict:
     budget_used: float | None = None
     attempted: int = 0  # gradient elements
     unresolved: int = 0
-    declined: str | None = None
+    declined: str | None = None  # the kernel's reason
+    compared: dict[str, "Comparison"] = field(default_factory=dict)  # by output or gradient
+    # A big case is judged in blocks, whose comparisons are dropped to save memory. This judges it again, whole.
+    in_one_piece: Callable[[], "Verdict"] | None = None
     notes: list[str] = field(default_factory=list)
     retry: Case | None = None  # the case without the undefined elements for which it was rightly refused
-    # Of a shape case: by inference, None or why it had no answer; by inference, where the spec knows more;
-    # and why the kernel gave no shape to compare with.
-    answers: dict[str, str | None] = field(default_factory=dict)
-    vague: dict[str, str] = field(default_factory=dict)
-    refusal: str | None = None
+    # Only for a shape case. The keys name the backend's shape inferences.
+    answers: dict[str, str | None] = field(default_factory=dict)  # None if it answered, else why not
+    vague: dict[str, str] = field(default_factory=dict)  # an example in which it knows less than the spec
+    refusal: str | None = None  # why the kernel gave no shape to compare with
 
     def use_budget(self, share: float | None) -> None:
         if share is not None:

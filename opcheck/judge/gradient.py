@@ -5,13 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from opcheck.arrays import Array, dtype_name, number_text, plain, summed_to
 from opcheck.backends.outcome import Ending, Outcome
 from opcheck.cases.case import Case, gradient_name
+from opcheck.cases.layouts import repeated_axis
 from opcheck.cases.support import Support
-from opcheck.checks.compare import (
+from opcheck.cases.symmetry import with_hermitian_parts
+from opcheck.core.arrays import Array, dtype_name, number_text, plain, summed_to
+from opcheck.core.declaration import TF32
+from opcheck.core.results import FORWARD_PASS
+from opcheck.judge.compare import (
+    Comparison,
     Index,
-    Mismatch,
     closest,
     fail_ratio,
     judged_elements,
@@ -19,14 +23,12 @@ from opcheck.checks.compare import (
     passing_share,
     widened,
 )
-from opcheck.checks.conduct import early_verdict, form_faults, incident_faults, is_comparable, with_repeat
-from opcheck.checks.forward import ForwardCheck
-from opcheck.checks.verdict import Fault, Verdict
-from opcheck.declaration import TF32
-from opcheck.oracle.elementwise_gradients import ElementwiseGradients
-from opcheck.oracle.evaluation import Evaluation, Reference
+from opcheck.judge.conduct import early_verdict, form_faults, incident_faults, is_comparable, with_repeat
+from opcheck.judge.forward import ForwardCheck
+from opcheck.judge.verdict import Fault, Verdict
+from opcheck.oracle.alignment import aligning_factors
+from opcheck.oracle.base import Oracle
 from opcheck.oracle.expected import other_readings
-from opcheck.oracle.general_gradients import GeneralGradients
 from opcheck.oracle.gradients import ExpectedGradient, GradientOracle
 from opcheck.oracle.ties import ties_of
 
@@ -34,7 +36,7 @@ from opcheck.oracle.ties import ties_of
 class GradientCheck:
     def __init__(
         self,
-        reference: Reference,
+        oracle: Oracle,
         support: Support,
         case: Case,
         conventions: Collection[str],
@@ -42,24 +44,25 @@ class GradientCheck:
     ) -> None:
         self._is_explained = is_explained
         self._case, self._support, self._conventions = case, support, conventions
-        self._forward = ForwardCheck(reference, support, case, conventions)
+        self._forward = ForwardCheck(oracle, support, case, conventions)
         self._evaluation = self._forward.evaluation
-        self._oracle = self._oracle_for(self._evaluation)
-
-    def _oracle_for(self, evaluation: Evaluation) -> GradientOracle:
-        example = evaluation.spec.example
-        if example and example.framework == "torch" and self._case.check == "grad":
-            from opcheck.specless.oracles import AutogradGradients
-
-            return AutogradGradients(evaluation, self._forward.expected, self._conventions)
-        kind = ElementwiseGradients if evaluation.spec.elementwise else GeneralGradients
-        return kind(evaluation, self._forward.expected, self._conventions)
+        self._oracle, self._derivatives = (
+            oracle,
+            oracle.gradients(self._evaluation, self._forward.expected, conventions),
+        )
 
     def judge(self, outcome: Outcome) -> Verdict:
         if outcome.ending is Ending.RAISED and (excused := self._forward.rightly_refused()):
             return excused
         if early := early_verdict(outcome):
             return early
+        spec = self._evaluation.spec
+        if factors := aligning_factors(spec, self._evaluation.outputs, outcome.outputs):
+            # The kernel differentiates the vectors that it returned, with their signs.
+            turned = self._evaluation.turned(factors)
+            self._derivatives = self._oracle.gradients(turned, self._forward.expected, self._conventions)
+        elif self._case.check == "grad2" and any(output.up_to for output in spec.outputs):
+            return Verdict(judged=False, notes=["outputs whose signs are free are not differentiated twice"])
         verdict = self._judge_returned(outcome)
         if outcome.repeat:
             verdict = with_repeat(verdict, self.judge(outcome.repeat))
@@ -75,11 +78,14 @@ class GradientCheck:
         }
         if not verdict.faults:
             verdict.faults.extend(self._tie_faults(gradients, verdict))
+        return self._with_forward_pass(verdict, outcome)
+
+    def _with_forward_pass(self, verdict: Verdict, outcome: Outcome) -> Verdict:
+        """The expected derivatives are the reference's, so they apply only if the kernel computes the same function."""
         if outcome.outputs:
-            # The derivative is the reference's, so it says little about a kernel that computes something else.
-            for fault in self._forward.judge_outputs(outcome.outputs).faults:
-                if fault.grade == "fail":
-                    verdict.faults.append(_in_forward_pass(fault))
+            forward = self._forward.judge_outputs(outcome.outputs)
+            verdict.compared |= forward.compared
+            verdict.faults += [_in_forward_pass(fault) for fault in forward.faults if fault.grade == "fail"]
         return verdict
 
     def _expected(self, oracle: GradientOracle, key: str, got: Array, suspects: Array | None) -> ExpectedGradient:
@@ -92,56 +98,74 @@ class GradientCheck:
         verdict.faults.extend(form_faults(subject, got, like.shape, dtype_name(like)))
         if got.shape != like.shape or not is_comparable(got, dtype_name(like)):
             return got
-        found = self._expected(self._oracle, key, plain(got), None)
+        if key in self._case.inputs:
+            got = with_hermitian_parts(self._evaluation.spec, {key: got})[key]
+        found = self._expected(self._derivatives, key, plain(got), None)
         multiple = self._support.budget_multiple
         expected = widened(found.expected, multiple)
         verdict.elements += judged_elements(expected)
         verdict.attempted += found.attempted
         verdict.unresolved += found.unresolved
         ratios = measured_excess(got, expected)
+        comparison = Comparison(subject, got, expected, ratios, absent=returned is None)
         if (worst := float(ratios.max(initial=0))) <= 1:
+            verdict.compared[subject] = comparison
             verdict.use_budget(worst)
             return plain(got)
-
-        def fault_now() -> Fault | None:
-            return self._located(Mismatch(subject, got, expected, ratios, absent=returned is None), key).fault()
-
-        fault = fault_now()
+        comparison = self._located(comparison, key)
+        fault = comparison.fault()
         if fault and not (self._is_explained and self._is_explained(fault)):
             suspects = np.where(ratios > 1, ratios, 0)
             for turn, oracle in enumerate(self._second_opinions()):
                 closer, _ = closest(got, widened(self._expected(oracle, key, plain(got), suspects).expected, multiple))
                 again = np.where(suspects > 0, measured_excess(got, closer), ratios)
-                expected, ratios = (expected, np.asarray(np.minimum(ratios, again))) if turn else (closer, again)
-                if not (fault := fault_now()):
+                if turn:
+                    ratios = np.asarray(np.minimum(ratios, again))
+                    comparison = replace(comparison, ratios=ratios, alternatives=(*comparison.alternatives, closer))
+                else:
+                    comparison = replace(comparison, expected=closer, ratios=(ratios := again))
+                if not (fault := comparison.fault()):
                     break
-        verdict.use_budget(passing_share(ratios, expected))
+            if fault and self._case.layouts.get(key) == "broadcast" and key in self._case.inputs:
+                ratios = np.asarray(np.minimum(ratios, self._excess_of_sums(key, plain(got), suspects)))
+                comparison = replace(comparison, ratios=ratios)
+                fault = comparison.fault()
+        verdict.compared[subject] = comparison
+        verdict.use_budget(passing_share(ratios, comparison.expected))
         verdict.faults.extend([fault] if fault else [])
         return plain(got)
 
-    def _second_opinions(self) -> Iterator[GradientOracle]:
-        yield self._oracle
-        for reading in other_readings(self._evaluation, {TF32} & {*self._conventions}):
-            yield self._oracle_for(Evaluation(self._evaluation.reference, self._support, reading))
+    def _excess_of_sums(self, key: str, got: Array, suspects: Array) -> Array:
+        """Along an axis of stride 0 the elements are one number in memory, so only their gradients' sum is defined."""
+        axis = repeated_axis(got.shape)
+        expected = widened(self._derivatives.summed(key, got, suspects, axis), self._support.budget_multiple)
+        return measured_excess(got.sum(axis, np.result_type(got, np.float64), keepdims=True), expected)
 
-    def _located(self, mismatch: Mismatch, key: str) -> Mismatch:
+    def _second_opinions(self) -> Iterator[GradientOracle]:
+        """The same oracle, for a closer look at the suspect elements; then one for each way to round to TF32."""
+        yield self._derivatives
+        for reading in other_readings(self._evaluation, {TF32} & {*self._conventions}):
+            evaluation = self._oracle.evaluate(self._support, reading)
+            yield self._oracle.gradients(evaluation, self._forward.expected, self._conventions)
+
+    def _located(self, comparison: Comparison, key: str) -> Comparison:
         """Relates a gradient's elements to the output's, on which conditions are evaluated."""
         if not self._evaluation.spec.elementwise:
-            return mismatch
+            return comparison
         shape = next(iter(self._evaluation.shapes.values()))
         aligned = self._evaluation.inputs[key].shape if key in self._case.inputs else shape
 
         def to_element(index: Index) -> Index:
-            flat = np.ravel_multi_index(index, mismatch.got.shape) if index else 0
+            flat = np.ravel_multi_index(index, comparison.got.shape) if index else 0
             return (0,) * (len(shape) - len(aligned)) + tuple(map(int, np.unravel_index(flat, aligned)))
 
         def from_elements(mask: Array) -> Array:
-            return summed_to(mask, aligned).reshape(mismatch.got.shape) > 0
+            return summed_to(mask, aligned).reshape(comparison.got.shape) > 0
 
-        return replace(mismatch, to_element=to_element if 0 not in shape else None, from_elements=from_elements)
+        return replace(comparison, to_element=to_element if 0 not in shape else None, from_elements=from_elements)
 
     def _tie_faults(self, gradients: dict[str, Array], verdict: Verdict) -> Iterator[Fault]:
-        for tie in ties_of(self._oracle):
+        for tie in ties_of(self._derivatives):
             shares = np.concatenate([gradients[key].ravel()[mask.ravel()] for key, mask in tie.members.items()])
             total = float(shares.sum(dtype=np.float64))
             ratio = abs(total - tie.total) / (tie.budget * self._support.budget_multiple)
@@ -161,4 +185,4 @@ def _in_forward_pass(fault: Fault) -> Fault:
         rest = fault.outside(mask) if fault.outside else None
         return _in_forward_pass(rest) if rest and rest.grade == "fail" else None
 
-    return replace(fault, message=f"in the forward pass, {fault.message}", outside=fault.outside and outside)
+    return replace(fault, message=FORWARD_PASS + fault.message, outside=fault.outside and outside)

@@ -7,12 +7,12 @@ from functools import partial
 
 import numpy as np
 
-from opcheck.arrays import Array
 from opcheck.backends.outcome import Ending, Outcome
 from opcheck.cases.case import Case, gradient_name, second_gradient_name
 from opcheck.cases.pieces import Block, Cutting
-from opcheck.checks.conduct import incident_faults, with_repeat
-from opcheck.checks.verdict import Fault, Verdict
+from opcheck.core.arrays import Array
+from opcheck.judge.conduct import incident_faults, with_repeat
+from opcheck.judge.verdict import Fault, Verdict
 
 Judge = Callable[[Case, Outcome, Callable[[Fault], bool] | None], Verdict]
 Group = tuple[str, str]  # a fault's family and subject
@@ -58,12 +58,13 @@ class PiecewiseCheck:
                 outside = fault.outside and partial(self._outside, outcome, group, faulty[group])
                 moved = replace(self._moved(fault, block), outside=outside)
                 faults[group] = _gravest([faults.get(group), moved]) or moved
-        # As in a whole case, wrong sums over ties are no news beside a wrong gradient.
+        # As in a whole case, a wrong sum over a tie is left out if a gradient is wrong anyway.
         is_wrong = any(subject in self._inputs for _, subject in faults)
         verdict.faults = [fault for fault in faults.values() if not (is_wrong and fault.subject == "tie")]
         if outcome.repeat:
             verdict = with_repeat(verdict, self.judge(outcome.repeat))
         verdict.faults.extend(incident_faults(outcome))
+        verdict.in_one_piece = partial(self._judge_piece, self._cutting.case, outcome, None)
         return verdict
 
     def _judged(self, outcome: Outcome, block: Block, is_explained: Callable[[Fault], bool] | None = None) -> Verdict:

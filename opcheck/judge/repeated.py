@@ -5,28 +5,28 @@ from dataclasses import replace
 
 import numpy as np
 
-from opcheck.arrays import Array
 from opcheck.backends.outcome import Ending, Outcome
 from opcheck.cases.case import Case, gradient_name
 from opcheck.cases.repetition import full_result_shapes, once
 from opcheck.cases.support import Support
-from opcheck.checks.conduct import with_repeat
-from opcheck.checks.verdict import Fault, Verdict
-from opcheck.oracle.evaluation import Reference
+from opcheck.core.arrays import Array
+from opcheck.judge.conduct import with_repeat
+from opcheck.judge.verdict import Fault, Verdict
+from opcheck.oracle.base import Oracle
 from opcheck.oracle.rows import repeats_with_its_rows
 from opcheck.spec.shape_functions import Shape
 
-_KILLED = "was killed by SIGKILL"  # which a kernel does not bring on itself
+_KILLED = "was killed by SIGKILL"  # the sign of the out-of-memory killer
 
 
 def judge_repeated(
-    reference: Reference, support: Support, case: Case, outcome: Outcome, judge: Callable[[Case, Outcome], Verdict]
+    oracle: Oracle, support: Support, case: Case, outcome: Outcome, judge: Callable[[Case, Outcome], Verdict]
 ) -> Verdict:
     if outcome.ending is Ending.CRASH and _KILLED in outcome.detail:
         return Verdict(judged=False, declined="the system ended a large case, as it does when memory runs out")
-    # The gradient of an input that does not repeat is a sum over all the rows, which the few cannot give.
+    # The gradient of an input that does not repeat is a sum over all the rows, which one period does not determine.
     wanted = tuple(key for key in case.wanted_gradients if key in case.repeated) if case.check == "grad" else ()
-    held, shapes = replace(once(case), wrt=wanted), full_result_shapes(reference.spec, case)
+    held, shapes = replace(once(case), wrt=wanted), full_result_shapes(oracle.spec, case)
 
     def judge_call(call: Outcome) -> Verdict:
         verdict = judge(held, replace(call, repeat=None))
@@ -44,7 +44,9 @@ def judge_repeated(
         verdict = with_repeat(verdict, judge_call(outcome.repeat))
     if verdict.retry:
         verdict.retry = replace(verdict.retry, repeated=case.repeated, rows=case.rows, wrt=case.wrt)
-    if any(fault.wrong_numbers for fault in verdict.faults) and not repeats_with_its_rows(reference, support, case):
+    if any(fault.wrong_numbers for fault in verdict.faults) and not repeats_with_its_rows(
+        oracle.reference, support, case
+    ):
         return Verdict(judged=False, declined=f"this call of {case.op} mixes its rows, so they cannot be repeated")
     return verdict
 

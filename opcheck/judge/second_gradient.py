@@ -1,10 +1,10 @@
 """The `grad2` check: the backward of the backward, with respect to the inputs and to the upstream gradient."""
 
-from opcheck.arrays import Array
 from opcheck.backends.outcome import Outcome
 from opcheck.cases.case import second_gradient_name
-from opcheck.checks.gradient import GradientCheck
-from opcheck.checks.verdict import Verdict
+from opcheck.core.arrays import Array
+from opcheck.judge.gradient import GradientCheck
+from opcheck.judge.verdict import Verdict
 from opcheck.oracle.gradients import ExpectedGradient, GradientOracle
 from opcheck.oracle.tangents import Tangent
 

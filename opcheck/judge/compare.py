@@ -1,4 +1,4 @@
-"""Each element against its own budget."""
+"""Compares each element of a result with its expected value, within its own error budget."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -6,24 +6,33 @@ from typing import Any
 
 import numpy as np
 
-from opcheck import dtypes
-from opcheck.arrays import Array, cast, dtype_name, everywhere, float_format, number_text, plain, stretched
 from opcheck.backends.outcome import POISON_BYTES
 from opcheck.cases.case import place
-from opcheck.checks.verdict import Fault
+from opcheck.core import dtypes
+from opcheck.core.arrays import Array, cast, dtype_name, everywhere, float_format, number_text, plain, stretched
+from opcheck.judge.conduct import is_comparable
+from opcheck.judge.verdict import Fault
 from opcheck.oracle.expected import Expected
 
 Index = tuple[int, ...]
+_USUAL_ULPS = 32  # about the budget of a result in which nothing cancels
 
 
 def widened(expected: Expected, multiple: float) -> Expected:
-    """With a multiple of its budget. What must be exact stays so."""
+    """The same expected value with a multiple of its budget. A result that must be exact stays exact."""
     if multiple == 1 or expected.budget is None:
         return expected
     closer = expected.closer
     return replace(
         expected, budget=expected.budget * multiple, closer=(lambda: widened(closer(), multiple)) if closer else None
     )
+
+
+def comparable(got: Array, dtype: str) -> Array | None:
+    """A result in a form that can be compared with values of `dtype`. None if its own dtype is too narrow for that."""
+    if dtype_name(got) == dtype:
+        return got
+    return None if not is_comparable(got, dtype) else cast(got, dtype) if dtype in dtypes.INEXACT else got
 
 
 def excess(got: Array, expected: Expected) -> Array | None:
@@ -36,11 +45,13 @@ def excess(got: Array, expected: Expected) -> Array | None:
 
 
 def closest(got: Array, expected: Expected) -> tuple[Expected, Array | None]:
-    """With the excess, after measuring as much of the budget as the verdict needs."""
+    """The expected value and the `excess`. A measured budget is measured again while some element is past it."""
     ratios, looks = excess(got, expected), 0
     while expected.closer and ratios is not None and ratios.max(initial=0) > 1:
-        # A first measurement can fall short at some elements, but not by far at many.
+        # A first measurement can be too small at a few elements. If many are far off, measuring more will not help.
         if looks and np.count_nonzero(ratios > 1000) > 8 + ratios.size / 100:
+            break
+        if looks and expected.is_costly and np.median(ratios) > 4 * fail_ratio(expected.dtype):
             break
         expected, looks = expected.closer(), looks + 1
         ratios = excess(got, expected)
@@ -82,7 +93,7 @@ def measured_excess(got: Array, expected: Expected) -> Array:
 
 
 def _distance(got: Array, value: Array, largest: float) -> Array:
-    """NaN and infinity by position; infinity also stands for any number from the largest float up."""
+    """NaN matches only NaN. An infinity counts as any number of its sign from the largest float up."""
     to_overflow = np.maximum(largest - value * np.sign(got), 0)
     distance = np.where(np.isinf(got) & (np.sign(got) == np.sign(value)), to_overflow, abs(got - value))
     return np.where(np.isnan(got) & np.isnan(value), 0, np.where(np.isnan(distance), np.inf, distance))
@@ -94,6 +105,7 @@ def fail_ratio(dtype: str) -> float:
 
 
 def passing_share(ratios: Array | None, expected: Expected) -> float | None:
+    """The largest share of its budget that a passing element uses."""
     if ratios is None or expected.budget is None:
         return None
     worst = float(ratios.max(initial=0))
@@ -106,47 +118,75 @@ def judged_elements(expected: Expected) -> int:
     return int(expected.value.size - np.count_nonzero(stretched(expected.open, expected.value.shape)))
 
 
-@dataclass
-class Mismatch:
-    """A tensor with its errors measured."""
+@dataclass(slots=True)
+class Comparison:
+    """One result of a kernel, with what it was compared against and how far off each element is."""
 
     subject: str
     got: Array
     expected: Expected
-    ratios: Array
+    # Each element's error as a multiple of its budget, against the nearest of `expected` and `alternatives`.
+    # None if all bits agree, or if a wrong shape or dtype leaves nothing to compare.
+    ratios: Array | None
+    alternatives: tuple[Expected, ...] = ()  # for the other ways in which a right kernel may read the inputs
     # For an elementwise op: an index of the tensor to one of the output, and a mask of the output to one of the tensor.
     to_element: Callable[[Index], Index] | None = None
     from_elements: Callable[[Array], Array] | None = None
     absent: bool = False  # `got` is zeros that stand in for None
 
     def fault(self, excused: Array | None = None) -> Fault | None:
-        ratios = self.ratios
+        """Names the first element that fails, or else the worst warning. `excused` is a mask of the output."""
+        if (ratios := self.ratios) is None:
+            return None
         if excused is not None and self.from_elements:
             ratios = np.where(self.from_elements(excused), 0, ratios)
         if not ratios.size or ratios.max() <= 1:
             return None
         failing = ratios > fail_ratio(self.expected.dtype)
-        index = tuple(map(int, np.unravel_index(np.argmax(failing if failing.any() else ratios), ratios.shape)))
-        kind, message = self._describe(index)
+        fault = self.fault_at(int(np.argmax(failing if failing.any() else ratios)))
+        error, has_special = self._size_of_errors(failing if failing.any() else ratios > 1)
+        return replace(fault, error=error, has_special=has_special)
+
+    def _size_of_errors(self, wrong: Array) -> tuple[float, bool]:
+        """Relative to the larger of the two values. Where terms cancel, the budget shows how large they were."""
+        expected, wide = self.expected, np.longdouble if self.got.dtype.itemsize >= 8 else np.float64
+        pair = (plain(np.broadcast_to(one, wrong.shape)[wrong]) for one in (self.got, expected.value))
+        got, right = (np.asarray(one, np.result_type(one, wide)) for one in pair)
+        scale = np.maximum(abs(got), abs(right))
+        is_finite = np.isfinite(got) & np.isfinite(right)
+        if expected.dtype in dtypes.INEXACT:
+            form = float_format(expected.dtype)
+            is_finite &= abs(right) <= form.largest
+            terms = 0 if expected.budget is None else np.broadcast_to(expected.budget, wrong.shape)[wrong] / form.eps
+            scale = np.maximum(np.maximum(scale, terms / _USUAL_ULPS), form.smallest_normal)
+        errors = (abs(got - right) / scale)[is_finite]
+        return min(float(errors.max(initial=0)), 1.0), not is_finite.all()
+
+    def fault_at(self, position: int) -> Fault:
+        """For the element at this flat position, which is past its budget."""
+        assert self.ratios is not None
+        index = tuple(map(int, np.unravel_index(position, self.ratios.shape)))
+        ratio = float(self.ratios[index])
+        kind, message = self._describe(index, ratio)
         return Fault(
             kind=kind,
             subject=self.subject,
             message=message,
-            grade="fail" if failing.any() else "warn",
-            severity=float(ratios[index]),
+            grade="fail" if ratio > fail_ratio(self.expected.dtype) else "warn",
+            severity=ratio,
             element=self.to_element(index) if self.to_element else None,
             outside=self.fault if self.from_elements else None,
             index=index,
             wrong_numbers=True,
-            near_miss=self._is_near_miss(index),
+            near_miss=ratio < 1000 or self._has_right_leading_digits(index),
         )
 
-    def _is_near_miss(self, index: Index) -> bool:
+    def _has_right_leading_digits(self, index: Index) -> bool:
         got, right = complex(self.got[index]), complex(self.expected.value[index])
         share = 2.0**-5 if self.expected.dtype in dtypes.HALVES else 2.0**-8
-        return bool(self.ratios[index] < 1000 or 0 < abs(got - right) <= share * abs(right) or (got == right != 0))
+        return bool(0 < np.abs(got - right) <= share * np.abs(right) or (got == right != 0))
 
-    def _describe(self, index: Index) -> tuple[str, str]:
+    def _describe(self, index: Index, ratio: float) -> tuple[str, str]:
         expected, dtype = self.expected, self.expected.dtype
         got, right = self.got[index], cast(expected.value[index], dtype)[()]
         where = place(self.subject, index)
@@ -161,11 +201,13 @@ class Mismatch:
             return "special", message
         if complex(got) == complex(right) and expected.zero_sign:
             return "signed-zero", f"{message} (moved data keeps the sign of a zero)"
-        if expected.slack is not None and expected.slack[index] > 0 and dtype in dtypes.FLOATS:
+        if expected.slack is not None and expected.slack[index] > 0 and dtype in dtypes.GROUPS["float"]:
             low, high = (number_text(expected.value[index] + side * expected.slack[index], dtype) for side in (-1, 1))
             return "value", f"{where} is {shown}, expected a subgradient from {low} to {high}"
-        if expected.budget is None or np.isinf(self.ratios[index]):
+        if expected.budget is not None and dtype in dtypes.LOW_FLOATS:
+            return "value", f"{message} (the nearest to {float(expected.value[index]):.6g})"
+        if expected.budget is None or np.isinf(ratio):
             return "value", f"{message} (exact)"
-        if self.ratios[index] >= 1000:
+        if ratio >= 1000:
             return "value", f"{message} (to within {float(expected.budget[index]):.1g})"
-        return "value", f"{message} ({self.ratios[index]:.3g} times the budget)"
+        return "value", f"{message} ({ratio:.3g} times the budget)"

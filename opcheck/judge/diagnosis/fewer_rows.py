@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from opcheck.cases.case import Case
 from opcheck.cases.repetition import extent, period_of, with_extent, with_period
-from opcheck.checks.verdict import Fault
-from opcheck.diagnosis.trial import Trial
+from opcheck.judge.diagnosis.trial import Trial
+from opcheck.judge.verdict import Fault
 
 _SHORT_PERIOD = 5
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from opcheck import dtypes
-from opcheck.arrays import Array, cast, dtype_name, float_format, integer_range, plain
 from opcheck.cases.case import Case, data_keys, elements
 from opcheck.cases.edits import with_inputs
-from opcheck.diagnosis.conditions import LARGEST_PLAIN
-from opcheck.diagnosis.simpler_calls import Element
+from opcheck.core import dtypes
+from opcheck.core.arrays import Array, cast, dtype_name, float_format, integer_range, plain
+from opcheck.judge.diagnosis.conditions import LARGEST_PLAIN
+from opcheck.judge.diagnosis.simpler_calls import Element
 from opcheck.spec.model import Spec
 
 PLAIN, ZERO, NEGATIVE, IMAGINARY, FRACTION, EXTREME, INFINITE, NAN = range(8)
@@ -39,13 +39,18 @@ def oddity(values: Array) -> Array:
 
 def counting(like: Array, start: int = 0, step: int = 1) -> Array:
     """Plain values, distinct as far as they go."""
-    numbers = (start + step * np.arange(like.size)) % LARGEST_PLAIN + 1
+    numbers = (start + step * np.arange(like.size)) % (4 if dtype_name(like) in dtypes.LOW else LARGEST_PLAIN) + 1
     return cast(numbers % 2 if like.dtype == bool else numbers, dtype_name(like)).reshape(like.shape)
 
 
 def free_keys(spec: Spec, case: Case) -> list[str]:
-    """The inputs whose values may be anything."""
-    inputs = [key for key in case.inputs if not spec.input(key).range and key not in case.shared[1:]]
+    """The inputs that hold data. Indices and labels are left alone, since they only make sense as they are."""
+    is_data = {
+        k: spec.elementwise or not spec.input(k).range or dtype_name(v) in dtypes.INEXACT
+        for k, v in case.inputs.items()
+    }
+    inputs = [key for key in case.inputs if is_data[key] and key not in case.shared[1:]]
+    inputs = [key for key in inputs if not (spec.input(key).is_parameter or spec.input(key).is_held)]
     return sorted(inputs, key=lambda key: key not in data_keys(spec, case))
 
 
@@ -58,7 +63,7 @@ def plain_tensors(spec: Spec, case: Case, element: Element) -> Iterator[Case]:
     keys = free_keys(spec, case)
     odd = [key for key in keys if oddity(case.inputs[key]).any()]
     versions = {key: _plain_versions(case.inputs[key], keys.index(key)) for key in keys}
-    if not odd:
+    if not odd:  # or there is no free input at all
         yield with_inputs(spec, case, {key: versions[key][0] for key in keys})
         return
     for chosen in [keys, *([key] for key in odd if len(keys) > 1)]:
@@ -72,7 +77,7 @@ def plain_tensors(spec: Spec, case: Case, element: Element) -> Iterator[Case]:
 
 
 def negated(values: Array) -> Array:
-    return values if values.dtype.kind in "bu" else np.asarray(-values)
+    return values if dtype_name(values) in ("bool", *dtypes.UNSIGNED, dtypes.E8M0) else np.asarray(-values)
 
 
 def fewer_odd_elements(spec: Spec, case: Case, element: Element) -> Iterator[Case]:
@@ -112,6 +117,8 @@ def substituted(spec: Spec, case: Case, keys: list[str], old: Any, new: Any) -> 
 
 
 def fits(number: Any, dtype: str) -> bool:
+    if dtype in dtypes.LOW_FLOATS:
+        return not isinstance(number, complex) and bool(np.isfinite(cast(number, dtype)) == math.isfinite(number))
     if dtype in dtypes.INEXACT:
         return dtype in dtypes.COMPLEX or not isinstance(number, complex)
     low, high = integer_range(dtype)

@@ -1,5 +1,6 @@
 """Finds a fault's condition. What shrinking could not remove is needed; probes show how far it generalises."""
 
+import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from opcheck import dtypes
-from opcheck.arrays import Array, cast, dtype_name, integer_range, plain
 from opcheck.cases import layouts
-from opcheck.cases.case import Case, case_dtype, data_keys, elements, gradient_name
+from opcheck.cases.case import MODES, Case, buffer_shapes, case_dtype, data_keys, elements, gradient_name
 from opcheck.cases.declared import is_constant
 from opcheck.cases.drawing import candidates
 from opcheck.cases.edits import resized, with_inputs
 from opcheck.cases.exhaustive import every_value, is_enumerable
+from opcheck.cases.generate import Generator
 from opcheck.cases.repetition import extent
-from opcheck.checks.verdict import Fault
-from opcheck.diagnosis import simpler_values as values
-from opcheck.diagnosis.conditions import (
+from opcheck.core import dtypes
+from opcheck.core.arrays import Array, cast, dtype_name, integer_range, plain
+from opcheck.judge.diagnosis import simpler_values as values
+from opcheck.judge.diagnosis.conditions import (
     LARGEST_PLAIN,
     Condition,
     Test,
@@ -27,27 +28,64 @@ from opcheck.diagnosis.conditions import (
     lengths,
     same_value,
 )
-from opcheck.diagnosis.simpler_calls import along, is_axis, tied_dims
-from opcheck.diagnosis.trial import Trial
+from opcheck.judge.diagnosis.neighbourhood import Neighbourhood
+from opcheck.judge.diagnosis.simpler_calls import along, is_axis, tied_dims
+from opcheck.judge.diagnosis.thresholds import with_cancellation, with_probed_thresholds
+from opcheck.judge.diagnosis.trial import Trial
+from opcheck.judge.verdict import Fault
 from opcheck.spec.model import Attr, base_name
+from opcheck.spec.onnx_graph import ONNX_GRAPH
 
 _BLOCK = 256
 _FEW_ELEMENTS = 9
+_SAMPLE_OF_CALLS = 60
 
 
 class Probes:
     def __init__(self, trial: Trial, case: Case, fault: Fault) -> None:
         self.spec, self.case, self.fault = trial.spec, case, fault
-        self._trial, self._passes = trial, trial.passes
+        self._trial = trial
+
+    def _passes(self, case: Case) -> bool | None:
+        return self._trial.passes(case)
 
     def condition(self) -> Condition:
         by_value = self._value_tests()
         if sum(test.name in ("zero", "equals") for test in by_value) < 2:  # else the values say it already
             by_value += self._tie_tests()
+        by_value = self._generalised(by_value)
         by_call = [*self._attr_tests(), *self._form_tests(), *self._layout_tests()]
-        tests = [*by_value, *by_call, *self._shape_tests(explained=bool(by_call), by_value=bool(by_value))]
+        # How much cancels is a matter of rounding, so the lengths at which it showed are chance.
+        cancels = any(test.name == "nearly-equal" for test in by_value)
+        by_shape = () if cancels else self._shape_tests(explained=bool(by_call), by_value=bool(by_value))
+        tests = [*by_value, *by_call, *by_shape]
         # A test that the shrunk case itself does not meet would leave its fault unexplained for ever.
-        return Condition(tuple(dict.fromkeys(t for t in tests if np.any(t.holds(self.spec, self.case)))))
+        met = dict.fromkeys(test for test in tests if np.any(test.holds(self.spec, self.case)))
+        return Condition(tuple(itertools.filterfalse(self._is_required_anyway, met)))
+
+    def hints(self) -> list[str]:
+        return []
+
+    def _generalised(self, tests: list[Test]) -> list[Test]:
+        """With thresholds at the fault's real boundary, and in the terms that fit it best."""
+        if self.fault.kind == "timeout" or self.case.declared:
+            return tests
+        tests = with_probed_thresholds(self._trial, self.case, tests)
+        if not self.fault.wrong_numbers:
+            return tests
+        if self.spec.elementwise:
+            return Neighbourhood(self._trial, self.case, self.fault).refined(tests)
+        return with_cancellation(self._trial, self.case, tests)
+
+    def _is_required_anyway(self, test: Test) -> bool:
+        """A test that every valid call meets, such as the rank of an op that has only one, says nothing."""
+        if test.name not in ("rank", "size", "attr-several") or self.case.declared or self._trial.support.limits.shapes:
+            return False
+        spec, case = self.spec, self.case
+        if spec.op == ONNX_GRAPH.op:  # nothing says which smaller calls are valid
+            return True
+        others = Generator(spec, self._trial.support, case.check, case_dtype(spec, case), 0).cases(_SAMPLE_OF_CALLS)
+        return all(test.holds(spec, other) for other in others if not Test("empty").holds(spec, other))
 
     def _fails(self, case: Case) -> bool:
         return self._passes(case) is False
@@ -94,7 +132,7 @@ class Probes:
             return None
         if any(dtype_name(case.inputs[key]) not in dtypes.INEXACT for key in keys):
             return None
-        sizes = [abs(complex(elements(spec, case)[key][self.fault.element])) for key in keys]
+        sizes = [np.abs(complex(elements(spec, case)[key][self.fault.element])) for key in keys]
         for name, sign in (("quotient", -1), ("product", 1)):
             verdicts = []
             for factor in (2.0**-6, 2.0**6):
@@ -180,6 +218,8 @@ class Probes:
                     yield Test("tie", (keys[0], keys[1]))
             return
         for key, array in case.inputs.items():
+            if spec.input(key).is_parameter or spec.input(key).is_held:
+                continue
             is_plain = spec.input(key).range or not values.oddity(array).any()
             if is_plain and array.dtype != bool and len(np.unique(plain(array))) < array.size <= LARGEST_PLAIN:
                 start = -1 if spec.input(key).range else 0
@@ -190,11 +230,11 @@ class Probes:
     def _attr_tests(self) -> Iterator[Test]:
         form = self._trial.support.form(self.case.check, self.case.inplace)
         for attr in self.spec.attrs:
-            if form and attr.name in form.arguments and (found := self._attr_test(attr)):
+            if form and attr.name in form.arguments - {self.spec.dtype_attr} and (found := self._attr_test(attr)):
                 yield Test(found[0], (attr.name,), found[1])
 
     def _attr_test(self, attr: Attr) -> tuple[str, Any] | None:
-        value = (self.spec.defaults | self.case.attrs)[attr.name]
+        value, dtype = (self.spec.defaults | self.case.attrs)[attr.name], case_dtype(self.spec, self.case)
 
         def passes_with(other: Any) -> bool | None:
             return self._passes(
@@ -202,11 +242,15 @@ class Probes:
             )
 
         if attr.kind in ("bool", "str"):
-            options = candidates(attr, case_dtype(self.spec, self.case))
+            options = candidates(attr, dtype)
             failing = tuple(option for option in options if option == value or not passes_with(option))
             return ("attr-is", failing) if 0 < len(failing) < len(options) else None
         if not attr.required and same_value(value, attr.default):
-            return None
+            # A kernel may take a shortcut for an empty list, or for a number that is 0 or 1.
+            if value == ():
+                return ("attr-empty", None) if all(passes_with((axis,)) for axis in (0, -1)) else None
+            is_neutral = attr.kind in ("float", "scalar") and value in (0, 1)
+            return ("attr-is", (value,)) if is_neutral and all(map(passes_with, (1 - value, 2, 3))) else None
         if attr.kind in ("ints", "floats"):
             if len(value) > 1 and self.case.check != "reject" and not self._may_be_shorter(attr.name):
                 return None if attr.required else ("attr-not", attr.default)
@@ -220,7 +264,7 @@ class Probes:
             if value > 0 and not is_axis(self.spec, attr) and passes_with(-value):
                 return "attr-positive", None
         elif not same_value(rounded := as_float32(value), value) and (
-            not values.fits(rounded, case_dtype(self.spec, self.case)) or passes_with(rounded)
+            not values.fits(rounded, dtype) or passes_with(rounded)
         ):
             return "attr-inexact", None
         elif not same_value(value, 1) and not same_value(value, 2):
@@ -242,23 +286,27 @@ class Probes:
         flags = {
             "inplace": case.inplace and self._trial.support.forward is not None,
             "shared": bool(case.shared),
+            "reused": case.reused,
             "mixed": has_mixed_dtypes(spec, case) and not self._trial.support.limits.input_dtypes,
             "alone": bool(case.wrt),
             "extra": bool(case.extra),
             "unknown": not is_constant(case.declared),
         }
         yield from (Test(name) for name, holds in flags.items() if holds)
+        yield from (Test(mode) if mode in MODES else Test("called-as", value=case.called_as) for mode in case.modes)
         yield from (Test("lod", (base_name(key),)) for key in case.lod)
         yield from (Test("scalar", (key,)) for key in case.scalars)
-        yield from (Test("present", (base_name(key),)) for key in case.inputs if spec.input(key).optional)
+        optional = [key for key in case.inputs if spec.input(key).optional]
+        yield from (Test("present", (base_name(key),)) for key in optional if not spec.input(key).is_parameter)
 
     def _layout_tests(self) -> Iterator[Test]:
         case = self.case
         shapes = case.shapes | {gradient_name(key): array.shape for key, array in case.upstream.items()}
+        shapes |= buffer_shapes(self.spec, case)
         for key, layout in case.layouts.items():
             others = [
                 o
-                for o in self._trial.support.layouts
+                for o in self._trial.support.layouts_of(case, key)
                 if o not in (layout, "broadcast") and layouts.applies(o, shapes[key])
             ]
             general = any(self._fails(replace(case, layouts=case.layouts | {key: other})) for other in others)
@@ -270,6 +318,9 @@ class Probes:
             return  # no other shape may be tried
         if Test("empty").holds(spec, case):
             yield Test("empty")
+            return
+        if not case.inputs:
+            yield from [Test("size", value=size)] if (size := extent(spec, case)) > _FEW_ELEMENTS else []
             return
         if case.declared and extent(spec, case) <= _FEW_ELEMENTS and all(case.shapes.values()):
             return  # to a shape rule, a length of 2 is no rarer than one of 1
@@ -284,7 +335,8 @@ class Probes:
         aspect = list(self._aspect_tests()) if size <= _BLOCK else []
         yield from aspect
         least_rank = max((min(ranks) for ranks in limits.ranks.values()), default=0)
-        if rank > least_rank and (rank > 2 or (rank == 2 and spec.elementwise and not explained)):
+        is_high = rank > least_rank and (rank > 2 or (rank == 2 and spec.elementwise and not explained))
+        if is_high and not self._is_required_anyway(Test("rank", value=rank)):
             yield Test("rank", value=rank)
         elif (
             all(n <= limits.fitted(1, axis, len(s)) for s in case.shapes.values() for axis, n in enumerate(s))

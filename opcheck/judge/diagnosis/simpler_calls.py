@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import cast
 from opcheck.cases.case import Case, aligned_inputs, case_dtype, data_keys, elements
-from opcheck.cases.edits import resized, with_inputs
-from opcheck.diagnosis.conditions import has_mixed_dtypes, same_value
-from opcheck.diagnosis.refitting import redrawn, tied_lists, without_entry
+from opcheck.cases.edits import resized, with_inputs, without_member
+from opcheck.core.arrays import cast
+from opcheck.judge.diagnosis.conditions import has_mixed_dtypes, same_value
+from opcheck.judge.diagnosis.refitting import redrawn, tied_lists, without_entry
 from opcheck.spec.model import Attr, Spec
 
 Dim = tuple[str, int]  # an input's key and one of its axes
@@ -28,6 +28,8 @@ def plainer_forms(spec: Spec, case: Case, element: Element) -> Iterator[Case]:
         yield replace(case, shared=())
     if case.wrt:
         yield replace(case, wrt=())
+    if case.modes:
+        yield from (replace(case, modes=fewer) for fewer in [(), *((mode,) for mode in case.modes if case.modes[1:])])
     if case.extra:
         yield from (replace(case, extra=fewer) for fewer in [(), *((name,) for name in case.extra)])
     yield from (replace(case, lod={k: v for k, v in case.lod.items() if k != key}) for key in case.lod)
@@ -43,7 +45,13 @@ def plainer_forms(spec: Spec, case: Case, element: Element) -> Iterator[Case]:
         yield with_inputs(spec, replace(case, upstream=upstream, scalars=()), inputs)
     for tensor in spec.inputs:
         members = [key for key in case.inputs if key.partition(".")[0] == tensor.name]
-        if (tensor.optional and members) or len(members) > 1:
+        if spec.shape_rules.memberwise and tensor.is_list:
+            if tensor.name == next(one.name for one in spec.inputs if one.is_list) and len(members) > 1:
+                yield from (without_member(spec, case, place) for place in range(len(members)))
+            if tensor.optional and members:
+                rest = {key: array for key, array in case.inputs.items() if key not in members}
+                yield with_inputs(spec, replace(case, inputs=rest, wrt=()), {})
+        elif (tensor.optional and members) or len(members) > 1:
             rest = {key: array for key, array in case.inputs.items() if key != members[-1]}
             yield with_inputs(spec, replace(case, inputs=rest, wrt=()), {})
 
@@ -64,6 +72,17 @@ def without_broadcasting(spec: Spec, case: Case, element: Element) -> Iterator[C
         yield with_inputs(spec, base, {key: array.reshape(-1) for key, array in full.items()})
     if any(case.inputs[key].shape != shape for key in full):
         yield with_inputs(spec, base, {key: array.copy() for key, array in full.items()})
+
+
+def failing_element_repeated(spec: Spec, case: Case, element: Element) -> Iterator[Case]:
+    """For a fault in a vector path, which one element does not take. `shorter` gets there through many lengths."""
+    if not spec.elementwise or case.check == "reject" or element is None:
+        return
+    full = {key: array for key, array in elements(spec, case).items() if key not in case.scalars}
+    attrs = {name: value for name, value in case.attrs.items() if name != spec.axis_attr}
+    for length in (n for n in (2, 16) if n < next(iter(full.values())).size):
+        inputs, upstream = ({k: np.full(length, v[element]) for k, v in one.items()} for one in (full, case.upstream))
+        yield with_inputs(spec, replace(case, attrs=attrs, upstream=upstream), inputs)
 
 
 def tied_dims(spec: Spec, case: Case) -> list[list[Dim]]:
@@ -133,7 +152,7 @@ def lower_rank(spec: Spec, case: Case, element: Element) -> Iterator[Case]:
     """Drops dimensions of length 1, down to a vector: 0-d is a special case of its own."""
     if flat := {k: v.reshape(1) for k, v in case.inputs.items() if v.ndim == 0 and k not in case.scalars}:
         yield with_inputs(spec, case, flat)
-    rank = next(iter(case.inputs.values())).ndim
+    rank = _first_rank(case)
     for group in tied_dims(spec, case):
         keys = [key for key, _ in group]
         droppable = [(k, axis) for k, axis in group if case.inputs[k].shape[axis] == 1 and case.inputs[k].ndim > 1]
@@ -152,6 +171,10 @@ def lower_rank(spec: Spec, case: Case, element: Element) -> Iterator[Case]:
         yield from redrawn(spec, renumbered)
 
 
+def _first_rank(case: Case) -> int:
+    return len(next(iter(case.shapes.values()), ()))
+
+
 def _renumbered(value: Any, dropped: int, rank: int) -> Any:
     if isinstance(value, tuple):
         kept = [axis for axis in value if axis not in (dropped, dropped - rank)] or value[:1]
@@ -160,7 +183,7 @@ def _renumbered(value: Any, dropped: int, rank: int) -> Any:
 
 
 def plainer_attrs(spec: Spec, case: Case, element: Element) -> Iterator[Case]:
-    rank = next(iter(case.inputs.values())).ndim
+    rank = _first_rank(case)
     # Lists of one length may run side by side, as axes and a shift for each do.
     lists = {name: value for name, value in case.attrs.items() if isinstance(value, tuple) and len(value) > 1}
     for count in sorted({len(value) for value in lists.values()}) if len(lists) > 1 else ():
@@ -168,7 +191,7 @@ def plainer_attrs(spec: Spec, case: Case, element: Element) -> Iterator[Case]:
             fewer = {name: without_entry(value, position, count) for name, value in lists.items()}
             yield with_inputs(spec, replace(case, attrs=case.attrs | fewer), {})
     for attr in spec.attrs:
-        if attr.name not in case.attrs:
+        if attr.name not in case.attrs or attr.name == spec.dtype_attr:
             continue
         if not attr.required:
             rest = {name: value for name, value in case.attrs.items() if name != attr.name}
