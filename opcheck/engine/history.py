@@ -1,4 +1,4 @@
-"""The calls that a kernel's process has made, kept for a fault that shows only after them."""
+"""The calls that a kernel's process has made, kept to reproduce a fault that depends on earlier calls."""
 
 from collections import deque
 

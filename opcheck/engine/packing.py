@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from opcheck.arrays import NUMPY_DTYPES, dtype_name
 from opcheck.backends.outcome import Outcome
-
-_SMALL = 1 << 16  # bytes; a larger array is left to the channel
+from opcheck.core.arrays import NUMPY_DTYPES, dtype_name
+from opcheck.core.channel import LARGE_BYTES
 
 Packed = tuple[Any, ...]
 
@@ -15,7 +14,7 @@ Packed = tuple[Any, ...]
 def packed(outcome: Outcome) -> Packed:
     state = outcome.__getstate__()
     arrays = [
-        (key, dtype_name(array), array.shape, array.tobytes()) if array.nbytes < _SMALL else (key, "", (), array)
+        (key, dtype_name(array), array.shape, array.tobytes()) if array.nbytes < LARGE_BYTES else (key, "", (), array)
         for key, array in state.pop("outputs", {}).items()
     ]
     return arrays, state

@@ -16,21 +16,22 @@ from pathlib import Path
 
 from opcheck import __version__
 from opcheck.backends.choice import BackendChoice
-from opcheck.errors import InternalError, UsageError
-from opcheck.results import BackendInfo, Result
-from opcheck.runner import processes
-from opcheck.runner.channel import Channel
-from opcheck.runner.host import Loaded
-from opcheck.runner.pool import Pool, serve_worker
-from opcheck.runner.unit import Settings, Unit
+from opcheck.core import processes
+from opcheck.core.channel import Channel
+from opcheck.core.errors import InternalError, UsageError
+from opcheck.core.results import BackendInfo, Result
+from opcheck.engine.host import Loaded
+from opcheck.engine.pool import Pool, serve_worker
+from opcheck.engine.unit import Settings, Unit
 from opcheck.spec.catalogue import Suite
 from opcheck.spec.relocation import relocated
 
 _IDLE_SECONDS = 120.0  # after which a process is ended, in case its client was killed
+_REFERENCES = Suite.bundled().reference_folders[0]
 
 
 @dataclass(frozen=True)
-class Job:
+class RemoteJob:
     token: str
     choice: BackendChoice
     settings: Settings
@@ -40,9 +41,9 @@ class Job:
     checksum: int | None  # of the kernel file
 
     @staticmethod
-    def here(token: str, choice: BackendChoice, settings: Settings) -> "Job":
+    def here(token: str, choice: BackendChoice, settings: Settings) -> "RemoteJob":
         checksum = _checksum(Path(choice.name)) if choice.is_file else None
-        return Job(token, choice, settings, os.getcwd(), str(_bundled_references()), __version__, checksum)
+        return RemoteJob(token, choice, settings, os.getcwd(), str(_REFERENCES), __version__, checksum)
 
 
 _lock = threading.Lock()
@@ -50,22 +51,17 @@ _idle: dict[Pool, tuple[str, threading.Timer]] = {}
 _busy: dict[Pool, str] = {}
 
 
-def load(job: Job) -> Loaded:
+def load(job: RemoteJob) -> Loaded:
     with _pool_for(job) as pool:
         return pool.loaded()
 
 
-def packed(units: Unit | list[Unit]) -> bytes:
-    """Or Dask would look for tasks in every field of a spec."""
-    return pickle.dumps(units)
-
-
-def offered(job: Job, packed_units: bytes) -> list[bool]:
+def offered(job: RemoteJob, packed_units: bytes) -> list[bool]:
     with _pool_for(job) as pool:
         return pool.offered(pickle.loads(packed_units))
 
 
-def run(job: Job, packed_unit: bytes, expected: BackendInfo) -> Result:
+def run(job: RemoteJob, packed_unit: bytes, expected: BackendInfo) -> Result:
     with _pool_for(job) as pool:
         unit = _with_own_files(pickle.loads(packed_unit), job)
         if (info := pool.loaded().info).identity != expected.identity:
@@ -93,7 +89,7 @@ def serve_in_folder(channel: Channel) -> None:
 
 
 @contextlib.contextmanager
-def _pool_for(job: Job) -> Iterator[Pool]:
+def _pool_for(job: RemoteJob) -> Iterator[Pool]:
     def spawn() -> tuple[int, Channel]:
         pid, channel = processes.spawn(serve_in_folder)
         channel.send(job.folder)
@@ -151,7 +147,7 @@ def _unseen(what: str, path: Path) -> UsageError:
     return _complaint(f"cannot see the {what} {path}; put it at that path on every worker, as a shared folder does")
 
 
-def _check_environment(job: Job) -> None:
+def _check_environment(job: RemoteJob) -> None:
     if job.version != __version__:
         raise _complaint(f"has opcheck {__version__}, and this is {job.version}")
     if job.choice.is_file:
@@ -162,19 +158,15 @@ def _check_environment(job: Job) -> None:
             raise _complaint(f"has other content in the kernel file {path}")
 
 
-def _with_own_files(unit: Unit, job: Job) -> Unit:
+def _with_own_files(unit: Unit, job: RemoteJob) -> Unit:
     """opcheck may be installed in another place here, and its references with it."""
 
     def moved(own: str) -> str:
         path = Path(job.folder, own)
         if path.is_relative_to(job.references):
-            path = _bundled_references() / path.relative_to(job.references)
+            path = _REFERENCES / path.relative_to(job.references)
         if not path.is_file():
             raise _unseen("reference", path)
         return str(path)
 
     return replace(unit, spec=relocated(unit.spec, moved))
-
-
-def _bundled_references() -> Path:
-    return Suite.bundled().reference_folders[0]

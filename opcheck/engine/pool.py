@@ -1,41 +1,49 @@
-"""Long-lived workers. Each runs whole units against its own kernel process, and only results come back."""
+"""Long-lived workers. Each performs tasks against its own kernel process, and only answers come back."""
 
 import contextlib
-import select
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from types import TracebackType
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from opcheck.backends.choice import BackendChoice
-from opcheck.errors import InternalError, UsageError
-from opcheck.memory import keep_freed_memory
-from opcheck.results import Result
-from opcheck.runner import processes
-from opcheck.runner.channel import Channel
-from opcheck.runner.examiner import Standing
-from opcheck.runner.host import Loaded
-from opcheck.runner.kernel import Kernel
-from opcheck.runner.turns import Turn, take_turn
-from opcheck.runner.unit import Settings, Unit, run_unit
+from opcheck.core import processes
+from opcheck.core.channel import Channel, readable
+from opcheck.core.errors import InternalError, UsageError
+from opcheck.core.memory import keep_freed_memory
+from opcheck.core.results import BackendInfo, Result
+from opcheck.core.shared_memory import shared_area
+from opcheck.engine.host import Loaded
+from opcheck.engine.kernel import Kernel
+from opcheck.engine.unit import Settings, Unit
+
+if TYPE_CHECKING:
+    from opcheck.engine.cluster import ClusterPool
+
+AnyPool: TypeAlias = "Pool | ClusterPool"
+
+
+class Task(Protocol):
+    """A piece of work for one worker."""
+
+    def perform(self, kernel: Kernel, settings: Settings) -> Any: ...
+
+    def lost(self, backend: BackendInfo, cause: str) -> Any:
+        """The answer if its worker died."""
 
 
 def serve_worker(channel: Channel) -> None:
     choice, settings = channel.receive()
+    shared_area()  # before the kernel's process is forked
     try:
         kernel = Kernel(choice, settings.timeout)
         channel.send(kernel.loaded)
         keep_freed_memory()
         while True:
-            channel.send(_answer(channel.receive(), kernel, settings))
+            request: list[Unit] | Task = channel.receive()
+            channel.send(_offered(request, kernel) if isinstance(request, list) else request.perform(kernel, settings))
     except UsageError as error:
         channel.send(error)
-
-
-def _answer(request: list[Unit] | Unit | Turn, kernel: Kernel, settings: Settings) -> list[bool] | Result | Standing:
-    if isinstance(request, list):
-        return _offered(request, kernel)
-    return take_turn(request, kernel, settings) if isinstance(request, Turn) else run_unit(request, kernel, settings)
 
 
 def _offered(units: list[Unit], kernel: Kernel) -> list[bool]:
@@ -54,10 +62,7 @@ def _offered(units: list[Unit], kernel: Kernel) -> list[bool]:
 class _Worker:
     pid: int
     channel: Channel
-    task: tuple[int, Unit | Turn] | None = None
-
-    def fileno(self) -> int:
-        return self.channel.fileno()
+    task: tuple[int, Task] | None = None
 
     def receive(self) -> Any:
         message = self.channel.receive()
@@ -66,7 +71,7 @@ class _Worker:
         return message
 
 
-def _fork_worker() -> tuple[int, Channel]:
+def fork_worker() -> tuple[int, Channel]:
     return processes.start(serve_worker, own_group=True)
 
 
@@ -79,7 +84,7 @@ class Pool:
     """Leaving the context ends every process that it started, and all that those started."""
 
     def __init__(
-        self, choice: BackendChoice, settings: Settings, start: Callable[[], tuple[int, Channel]] = _fork_worker
+        self, choice: BackendChoice, settings: Settings, start: Callable[[], tuple[int, Channel]] = fork_worker
     ) -> None:
         self._choice, self._settings, self._start = choice, settings, start
         self._workers: list[_Worker] = []
@@ -135,7 +140,7 @@ class Pool:
         tasks = enumerate(units)
         return self.answers(lambda: next(tasks, None))
 
-    def answers(self, next_task: Callable[[], tuple[int, Unit | Turn] | None]) -> Iterator[tuple[int, Any]]:
+    def answers(self, next_task: Callable[[], tuple[int, Task] | None]) -> Iterator[tuple[int, Any]]:
         """Asks for a task whenever a worker is idle, until all are. For a worker that dies, the answer is an error."""
         info, idle = self.loaded().info, [self._workers[0]]
         while True:
@@ -145,7 +150,8 @@ class Pool:
                 worker.channel.send(task[1])
             if idle and not any(worker.task for worker in self._workers):
                 return
-            for worker in select.select(self._workers, [], [])[0]:
+            ready = readable([worker.channel.fileno() for worker in self._workers])
+            for worker in [one for one in self._workers if one.channel.fileno() in ready]:
                 task, worker.task = worker.task, None
                 try:
                     message = worker.receive()
@@ -155,8 +161,7 @@ class Pool:
                     ending = f"the worker, which runs opcheck and the reference, {how}"
                     if task is None:
                         raise InternalError(ending) from None
-                    unit = task[1].unit if isinstance(task[1], Turn) else task[1]
-                    message = Result(info, unit.spec.op, unit.check, unit.reported_dtype, "error", error=ending)
+                    message = task[1].lost(info, ending)
                     self.grow_to(len(self._workers) + 1)
                 if task is not None:
                     yield task[0], message

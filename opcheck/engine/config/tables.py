@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from opcheck import dtypes
-from opcheck.errors import UsageError, unknown
+from opcheck.core import dtypes
+from opcheck.core.errors import UsageError, unknown
 
 FORMAT = 1
 MOST_BYTES = 8 * 2**20
@@ -50,6 +50,12 @@ def parsed(text: str, path: Path) -> dict[str, Any]:
     if level:
         raise UsageError(f"{path}: {_TOO_DEEP}")
     return data
+
+
+def own_table(data: Mapping[str, Any]) -> Any:
+    """`[tool.opcheck]`, or None."""
+    tools = data.get("tool")
+    return tools.get("opcheck") if isinstance(tools, dict) else None
 
 
 @contextmanager

@@ -5,8 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from opcheck.config import tables
-from opcheck.config.model import (
+from opcheck.core.declaration import checked_keys
+from opcheck.core.errors import UsageError
+from opcheck.core.reaches import REACHES
+from opcheck.engine.config import tables
+from opcheck.engine.config.model import (
     COVERAGE,
     KNOWN_FAILURES,
     REGRESSIONS,
@@ -16,13 +19,11 @@ from opcheck.config.model import (
     Target,
     is_file,
 )
-from opcheck.config.tables import Reader, fields, listed, text, texts, within, words
-from opcheck.declaration import checked_keys
-from opcheck.errors import UsageError
+from opcheck.engine.config.tables import Reader, fields, listed, text, texts, within, words
 
 # Checks may also be named by the command that runs them.
 _CHECKS = {
-    **{name: (name,) for name in ("lint", "forward", "reject", "grad", "grad2", "shape")},
+    **{name: (name,) for name in ("lint", "forward", "reject", "grad", "grad2", "jvp", "shape")},
     "run": ("forward", "reject"),
     "gradcheck": ("grad",),
     "shapecheck": ("shape",),
@@ -53,6 +54,7 @@ _OF_ANY_BACKEND: dict[str, Reader] = {
     "cases": tables.whole(1),
     "timeout": tables.positive(86_400),
     "require-supported": tables.flag,
+    "fail-on": tables.one_of("reach", REACHES),
     "device": lambda value: text(value).lower(),
     "kernels": _kernel_limits,
 }
@@ -60,9 +62,8 @@ _OF_ANY_BACKEND: dict[str, Reader] = {
 
 def read_config(path: Path) -> Config:
     data = tables.parsed(tables.read_text(path), path)
-    tools = data.get("tool")
-    if isinstance(tools, dict) and "opcheck" in tools:
-        data = tools["opcheck"]
+    if (own := tables.own_table(data)) is not None:
+        data = own
     elif path.name == "pyproject.toml":
         raise UsageError(f"{path}: it has no [tool.opcheck]")
     with tables.located(path):
@@ -72,6 +73,7 @@ def read_config(path: Path) -> Config:
 class _ConfigFile:
     def __init__(self, path: Path) -> None:
         self._file = path
+        self._of_any_backend = _OF_ANY_BACKEND | {"imports": lambda value: tuple(map(self._name_or_path, texts(value)))}
 
     def config(self, data: dict[str, Any]) -> Config:
         own = {
@@ -86,8 +88,9 @@ class _ConfigFile:
             "coverage": self._path,
             "regressions": self._folder,
         }
-        found = fields(data, _OF_ANY_BACKEND | own)
-        shared = Target(**{key: found.pop(key) for key in list(found) if key.replace("_", "-") in _OF_ANY_BACKEND})
+        found = fields(data, self._of_any_backend | own)
+        of_any = [key for key in found if key.replace("_", "-") in self._of_any_backend]
+        shared = Target(**{key: found.pop(key) for key in of_any})
         backends = within("backends", lambda value: self._backends(value, shared), found.pop("backends", ["numpy"]))
         lint = found.pop("lint", {})
         usual = {"known_failures": KNOWN_FAILURES, "coverage": COVERAGE, "regressions": REGRESSIONS}
@@ -109,14 +112,17 @@ class _ConfigFile:
             raise ValueError(f"{path}: no such folder")
         return path
 
-    def _backend_name(self, value: Any) -> str:
+    def _name_or_path(self, value: Any) -> str:
         return str(self._path(value)) if is_file(text(value)) else text(value)
 
     def _backends(self, values: list[Any], shared: Target) -> tuple[Target, ...]:
-        readers = _OF_ANY_BACKEND | {
-            "name": self._backend_name,
+        readers = self._of_any_backend | {
+            "name": self._name_or_path,
             "python": lambda value: os.path.abspath(self._path(value)) if "/" in text(value) else text(value),
             "reference": self._path,
+            "set": lambda value: tuple(tables.table(value).items()),
+            "hold": words,
+            "fixed-shapes": tables.flag,
         }
         targets: dict[tuple[object, ...], Target] = {}
         for value in values:
@@ -138,7 +144,7 @@ class _ConfigFile:
             "reason": text,
             "backend": lambda names: tuple(map(os.path.normpath, texts(names))),
             "op": words,
-            "check": tables.some_of("check", ("forward", "grad", "grad2")),
+            "check": tables.some_of("check", ("forward", "grad", "grad2", "jvp")),
             "dtype": tables.dtype_names,
         }
         return BudgetOverride(**fields(value, readers, required=["multiple", "reason"]))

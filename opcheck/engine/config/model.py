@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from opcheck.errors import UsageError, unknown
+from opcheck.core.errors import UsageError, unknown
 
 if TYPE_CHECKING:
     from opcheck.spec.catalogue import Catalogue
@@ -23,7 +23,7 @@ def is_file(backend: str) -> bool:
 
 
 def stands_for(pattern: str, spec: "Spec") -> bool:
-    return pattern in (spec.op, *spec.aliases) or fnmatchcase(spec.op, pattern)
+    return pattern in spec.names or fnmatchcase(spec.op, pattern)
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,11 @@ class Target:
     name: str = "numpy"
     device: str | None = None
     python: str | None = None
+    imports: tuple[str, ...] | None = None
     reference: Path | None = None
+    set: tuple[tuple[str, Any], ...] | None = None
+    hold: tuple[str, ...] | None = None
+    fixed_shapes: bool | None = None
     ops: tuple[str, ...] | None = None
     dtypes: tuple[str, ...] | None = None
     checks: tuple[str, ...] | None = None
@@ -63,12 +67,13 @@ class Target:
     cases: int | None = None
     timeout: float | None = None
     require_supported: bool | None = None
+    fail_on: str | None = None
     kernels: tuple[KernelLimits, ...] = ()
 
     def limits_for(self, spec: "Spec") -> tuple[dict[str, Any], bool]:
         """The keys, and whether the kernel's own count too. A name wins over a glob, and a later over an earlier."""
         matching = [limits for limits in self.kernels if stands_for(limits.op, spec)]
-        matching.sort(key=lambda limits: limits.op in (spec.op, *spec.aliases))
+        matching.sort(key=lambda limits: limits.op in spec.names)
         trusts = [limits.trusts_kernel for limits in matching if limits.trusts_kernel is not None]
         return {key: value for limits in matching for key, value in limits.keys.items()}, (trusts or [True])[-1]
 
@@ -92,6 +97,18 @@ class Config:
     @property
     def folder(self) -> Path:
         return self.path.parent if self.path else Path()
+
+    def suites_with(self, folders: tuple[Path, ...]) -> tuple[Path, ...]:
+        """The last folder wins, so those of `--specs` follow the config's."""
+        return (*(suite for suite in self.suites if suite not in folders), *folders)
+
+    def options_of(self, target: Target) -> dict[str, Any]:
+        """What the config sets for a backend, under the names of the flags."""
+        same = ("device", "python", "reference", "cases", "timeout", "require_supported", "fail_on", "order", "checks")
+        options = {name: getattr(target, name) for name in (*same, "imports")}
+        options |= {"settings": target.set, "hold": target.hold, "fixed_shapes": target.fixed_shapes}
+        options |= {"backend": target.name, "dtype": target.dtypes, "seed": self.seed, "strict": self.strict}
+        return {name: value for name, value in options.items() if value is not None}
 
     def name_of(self, backend: str) -> str:
         """A backend as the project's files name it, wherever the command was started."""

@@ -5,11 +5,11 @@ import heapq
 from collections.abc import Sequence
 
 from opcheck import __version__
-from opcheck.results import BackendInfo
-from opcheck.runner.unit import Settings, Unit
+from opcheck.core.results import BackendInfo
+from opcheck.engine.unit import Settings, Unit
 
 # Roughly milliseconds, from the bundled ops on the numpy backend.
-_BY_CHECK = {"reject": 25, "shape": 50, "forward": 60, "grad": 250, "grad2": 600}
+_BY_CHECK = {"reject": 25, "shape": 50, "forward": 60, "grad": 250, "grad2": 600, "jvp": 250}
 _PERCENT_BY_MODEL = {"copy": 100, "exact": 100, "arithmetic": 120, "sum": 140}
 _PERCENT_BY_DTYPE = {"float64": 140, "complex64": 140, "complex128": 200}  # 64 bits are judged in long double
 
@@ -38,7 +38,7 @@ def _costs(units: Sequence[Unit], offered: Sequence[bool]) -> list[int]:
 
 
 def shard_positions(units: Sequence[Unit], offered: Sequence[bool], shard: int, shards: int) -> list[int]:
-    """The dearest unit that is left goes to the shard that has least."""
+    """Greedy: the costliest remaining unit goes to the least loaded shard."""
     # A shard with only units that the backend lacks would end as not checked.
     loads = [(0, number) for number in range(1, min(shards, max(sum(offered), 1)) + 1)]
     costs, positions = _costs(units, offered), []
@@ -55,5 +55,13 @@ def plan_identity(units: Sequence[Unit], offered: Sequence[bool], backend: Backe
     work = sorted(
         (*_name(unit), each, len(unit.saved)) for unit, each in zip(units, _costs(units, offered), strict=True)
     )
-    decisive = (where, settings.seed, settings.cases, settings.shrink, work, *["large"] * settings.large)
+    decisive = (
+        where,
+        settings.seed,
+        settings.cases,
+        settings.shrink,
+        work,
+        *["large"] * settings.large,
+        settings.fail_on,
+    )
     return hashlib.sha256(repr(decisive).encode()).hexdigest()[:16]

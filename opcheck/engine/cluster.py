@@ -1,23 +1,23 @@
 """Runs a plan's units on a Dask cluster, in place of the local pool."""
 
 import logging
+import pickle
 import queue
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from types import TracebackType
 from typing import Any
 
 from opcheck.backends.choice import BackendChoice
-from opcheck.errors import InternalError, UsageError
-from opcheck.results import Result
-from opcheck.runner import cluster_worker
-from opcheck.runner.cluster_worker import Job
-from opcheck.runner.host import Loaded
-from opcheck.runner.shards import cost
-from opcheck.runner.unit import Settings, Unit
+from opcheck.core.errors import InternalError, UsageError
+from opcheck.core.results import BackendInfo, Result
+from opcheck.engine import cluster_worker
+from opcheck.engine.cluster_worker import RemoteJob
+from opcheck.engine.host import Loaded
+from opcheck.engine.shards import cost
+from opcheck.engine.unit import Settings, Unit
 
 _POLL_SECONDS = 1.0
 _PATIENCE = 30  # times the timeout: how long a cluster may be without workers, as one that scales up is
@@ -35,7 +35,7 @@ class ClusterPool:
             logging.getLogger(name).setLevel(logging.CRITICAL)  # what matters is raised
         self._dask: Any = distributed
         self._flag = f"--scheduler {address}"
-        self._job = Job.here(uuid.uuid4().hex, choice, settings)
+        self._job = RemoteJob.here(uuid.uuid4().hex, choice, settings)
         self._loaded: Loaded | None = None
         self._futures: list[Any] = []
         try:
@@ -46,7 +46,7 @@ class ClusterPool:
     def __enter__(self) -> "ClusterPool":
         return self
 
-    def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
+    def __exit__(self, *error: object) -> None:
         with suppress(Exception):  # the cluster may be gone, and idle processes also end by themselves
             if self._client.status == "running":
                 self._client.cancel(self._futures)
@@ -63,7 +63,7 @@ class ClusterPool:
         return self._loaded
 
     def offered(self, units: list[Unit]) -> list[bool]:
-        return list(self._ask(cluster_worker.offered, cluster_worker.packed(units)))
+        return list(self._ask(cluster_worker.offered, pickle.dumps(units)))
 
     def _ask(self, task: Callable[..., Any], *arguments: Any) -> Any:
         self._futures = [self._client.submit(task, self._job, *arguments, pure=False)]
@@ -75,23 +75,17 @@ class ClusterPool:
     def run(self, units: Sequence[Unit]) -> Iterator[tuple[int, Result]]:
         """Each unit's position and result, as they finish. Dask gives a lost worker's units to another."""
         info = self.loaded().info
-        self._futures = [
-            self._client.submit(
-                cluster_worker.run,
-                self._job,
-                cluster_worker.packed(unit),
-                info,
-                key=f"{unit.spec.op}-{self._job.token}-{position}",
-                priority=cost(unit),
-            )
-            for position, unit in enumerate(units)
-        ]
+        self._futures = [self._submitted(unit, info) for unit in units]
         for position, future in self._finished():
             try:
                 yield position, self._outcome(future)
             except self._dask.KilledWorker:
-                unit, ending = units[position], "every Dask worker that took this unit died"
-                yield position, Result(info, unit.spec.op, unit.check, unit.dtype, "error", error=ending)
+                yield position, units[position].lost(info, "every Dask worker that took this unit died")
+
+    def _submitted(self, unit: Unit, info: BackendInfo) -> Any:
+        key = f"{unit.spec.op}-{uuid.uuid4().hex}"  # Dask would answer a key that it knows from memory
+        packed = pickle.dumps(unit)  # else Dask would search every field of a spec for tasks
+        return self._client.submit(cluster_worker.run, self._job, packed, info, key=key, priority=cost(unit))
 
     def _finished(self) -> Iterator[tuple[int, Any]]:
         done: queue.SimpleQueue[tuple[int, Any]] = queue.SimpleQueue()

@@ -2,8 +2,10 @@
 
 from collections import Counter
 
-from opcheck.checks.verdict import Verdict
-from opcheck.results import Result
+from opcheck.cases.source import Acceptance
+from opcheck.core.results import Result
+from opcheck.judge.verdict import Verdict
+from opcheck.spec.shape_functions import Shape
 
 _MOST_UNRESOLVED = 0.5
 _MOST_DECLINED = 0.9
@@ -52,7 +54,10 @@ class Tally:
         self._result = result
         self._elements = self._attempted = self._unresolved = 0
         self._refusal = ""
+        self.accepted_shapes: dict[tuple[tuple[str, Shape], ...], None] = {}  # of some calls, once one was declined
+        self._is_mostly_declined = False
         self._inferences = _InferenceTally()
+        self.acceptance: Acceptance | None = None
 
     def count(self, verdict: Verdict) -> None:
         result = self._result
@@ -70,6 +75,12 @@ class Tally:
         for note in verdict.notes if len(result.notes) < _MOST_NOTES else ():
             self.note(note)
 
+    def settle_declined_share(self) -> None:
+        """Cases that are aimed at what the kernel accepts must not hide how much it declines."""
+        result = self._result
+        if not self.acceptance:
+            self._is_mostly_declined |= result.declined > _MOST_DECLINED * (result.declined + result.cases)
+
     def note(self, note: str) -> None:
         if note not in self._result.notes:
             self._result.notes.append(note)
@@ -80,8 +91,14 @@ class Tally:
         if self._attempted:
             result.unresolved = round(self._unresolved / self._attempted, 3)
         result.notes += self._inferences.notes()
-        is_declined = self.only_scalar_forms or result.declined > _MOST_DECLINED * (result.declined + result.cases)
-        if grades:
+        self.settle_declined_share()
+        acceptance = self.acceptance if "fail" not in grades else None  # a failure may have ended the unit early
+        for note in acceptance.notes() if acceptance else ():
+            self.note(note)
+        if acceptance and self._elements and (doubt := acceptance.doubt()):
+            result.status = "inconclusive"
+            self.note(doubt)
+        elif grades:
             result.status = "fail" if "fail" in grades else "warn"
         elif result.findings:
             result.status = "known"
@@ -90,11 +107,14 @@ class Tally:
         elif result.declined and not self._elements:
             # Empty tensors often return before a framework looks for a kernel.
             result.status, result.cases, result.notes = "unsupported", 0, [self._refusal]
-        elif is_declined:
+        elif self.only_scalar_forms or self._is_mostly_declined:
             result.status = "inconclusive"
         elif (result.unresolved or 0) > _MOST_UNRESOLVED:
             result.status = "inconclusive"
             self.note("most gradients could not be resolved numerically")
+        elif result.check == "reject" and not result.cases and draws_cases:
+            result.status = "unsupported"
+            self.note("no invalid call can be made with the arguments that it takes")
         elif not self._elements and draws_cases:
             result.status, result.cases = "inconclusive", 0
             self.note("no value could be judged")

@@ -1,1 +1,0 @@
-"""A project's settings, from opcheck.toml or pyproject.toml. Imported only where there is one."""
