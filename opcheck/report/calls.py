@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from opcheck.arrays import number_text
-from opcheck.cases.case import gradient_name
+from opcheck.cases.case import MODES, direction_name, gradient_name
 from opcheck.cases.tensor_json import tensor_from_json
+from opcheck.core.arrays import number_text
 
 _MOST_VALUES = 12
 
@@ -22,13 +22,18 @@ def call_parts(case: dict[str, Any]) -> list[str]:
 
 def _parts(case: dict[str, Any]) -> list[str]:
     describe = _declaration if case.get("check") == "shape" else _assignment
-    parts = [describe(name, tensor) for name, tensor in _tensors(case.get("inputs"), str)]
+    inputs = dict(_tensors(case.get("inputs"), str))
+    parameters = [name for name, tensor in inputs.items() if tensor.get("parameter")]
+    parts = [describe(name, tensor) for name, tensor in inputs.items() if name not in parameters]
     parts += [_assignment(*named) for named in _tensors(case.get("upstream"), gradient_name)]
-    directions = _tensors(case.get("directions"), lambda name: gradient_name(gradient_name(name)))
+    directions = _tensors(case.get("directions"), lambda name: direction_name(case.get("check", ""), name))
     parts += [_assignment(*named) for named in directions]
-    parts += [f"{name} = {str(value).lower()}" for name, value in (case.get("attrs") or {}).items()]
+    parts += [f"{name} = {v if type(v) is str else str(v).lower()}" for name, v in (case.get("attrs") or {}).items()]
     parts += [f"gradient of {', '.join(case['wrt'])} only"] if case.get("wrt") else []
+    parts += [f"{len(parameters)} parameter{'s' * (len(parameters) > 1)}, in the case file"] * bool(parameters)
+    parts += ["after a call with other values in the same tensors"] * bool(case.get("reused"))
     parts += ["in place"] * bool(case.get("inplace"))
+    parts += [MODES.get(mode, str(mode)) for mode in case.get("modes") or ()]
     return parts + ([f"{' is '.join(case['shared'])}"] if case.get("shared") else [])
 
 
@@ -69,8 +74,7 @@ def _values(data: dict[str, Any]) -> str:
 
 def _details(data: dict[str, Any]) -> str:
     details = [data["layout"]] if "layout" in data else ["a Python number"] * bool(data.get("scalar"))
-    details += (
-        [f"the first {data['period']} {'rows' if data['shape'][1:] else 'values'} repeat"] if "period" in data else []
-    )
+    if "period" in data:
+        details.append(f"the first {data['period']} {'rows' if data['shape'][1:] else 'values'} repeat")
     details += [f"lod {data['lod']}"] if data.get("lod") else []
     return "".join(f" ({detail})" for detail in details)

@@ -30,7 +30,7 @@ def _entries(comparison: Comparison) -> Iterator[_Entry]:
     groups: defaultdict[tuple[str, ...], list[Change]] = defaultdict(list)
     for change in sorted(comparison.changes, key=lambda change: list(_STYLES).index(change.kind)):
         result = change.result
-        groups[change.kind, result.op, result.check, *change.statuses, *result.backend.identity].append(change)
+        groups[change.kind, result.label, result.check, *change.statuses, *result.backend.identity].append(change)
     for (kind, op, check, was, now, name, *_), changes in groups.items():
         results = [replace(change.result, findings=change.findings) for change in changes]
         dtypes = ", ".join(result.dtype for result in results if result.dtype)

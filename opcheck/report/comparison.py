@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from opcheck.errors import UsageError
+from opcheck.core.errors import UsageError
+from opcheck.core.results import BackendInfo, Finding, Report, Result
 from opcheck.report.summary import backend_label
-from opcheck.results import BackendInfo, Finding, Report, Result
 
 REGRESSIONS = ("broke", "lost")
 _RIGHT = ("pass", "warn")
@@ -82,9 +82,8 @@ def compare(old: Report, new: Report, strict: bool = False) -> Comparison:
     for before, after in comparison.pairs:
         olds, news = _by_key(old, before), _by_key(new, after)
         for key, result in (olds | news).items():
-            if not (key in olds or _selected(old, before, result)) or not (
-                key in news or _selected(new, after, result)
-            ):
+            in_old, in_new = key in olds or _selected(old, before, result), key in news or _selected(new, after, result)
+            if not (in_old and in_new):
                 comparison.uncompared += 1
                 continue
             changes = list(_changes(olds.get(key), news.get(key)))
@@ -109,7 +108,7 @@ def _pairs(old: Report, new: Report) -> list[tuple[BackendInfo, BackendInfo]]:
 def _by_key(report: Report, backend: BackendInfo) -> dict[_Key, Result]:
     """`reject` runs in whichever dtype is selected, and is the same check in each."""
     return {
-        (result.op, result.check, None if result.check == "reject" else result.dtype): result
+        (result.label, result.check, None if result.check == "reject" else result.dtype): result
         for result in report.results
         if result.backend.identity == backend.identity
     }

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from opcheck.core.results import Report
 from opcheck.report import summary
 from opcheck.report.causes import causes
 from opcheck.report.text import inert, printable, shortened
-from opcheck.results import Report
 
 _LONGEST_MESSAGE = 4000
 

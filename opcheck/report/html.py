@@ -1,4 +1,4 @@
-"""One HTML page that needs nothing else. page.html, page.css and page.js are its parts."""
+"""One HTML page that needs nothing else. The files named page.* are its parts."""
 
 import base64
 import hashlib
@@ -11,13 +11,15 @@ from typing import Any
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
-from opcheck import __version__, dtypes
-from opcheck.report import plots, profiles, summary
+from opcheck import __version__
+from opcheck.core import dtypes
+from opcheck.core.reaches import REACHES
+from opcheck.core.results import STATUSES, Report, Result
+from opcheck.report import conformance, models, plots, profiles, summary
 from opcheck.report.causes import Cause, causes
 from opcheck.report.text import printable
-from opcheck.results import STATUSES, Report, Result
 
-_CHECK_SIGNS = {"forward": "fwd", "reject": "reject", "grad": "∇", "grad2": "∇²", "shape": "shape"}
+_CHECK_SIGNS = {"forward": "fwd", "reject": "reject", "grad": "∇", "grad2": "∇²", "jvp": "jvp", "shape": "shape"}
 _MARKS = {"error": "E", "fail": "✕", "warn": "!", "inconclusive": "?", "known": "◆", "pass": "✓", "unsupported": "·"}
 _OWN_COLUMN = ("reject", "shape")  # checks that do not depend on the dtype
 _LARGEST_CASE = 20_000  # characters of JSON
@@ -47,7 +49,7 @@ def render(report: Report) -> str:
     unexplained = summary.unexplained(report)
     anchors = {id(result): f"other-{number}" for number, (result, _) in enumerate(unexplained, 1)}
     for number, cause in reversed(list(enumerate(found, 1))):
-        anchors |= {id(each.result): f"finding-{number}" for each in cause.occurrences}
+        anchors |= {id(each.result): f"finding-{number}" for each in cause.everywhere}
     present = {_column(result) for result in report.results}
     checks = sorted({result.check for result in report.results}, key=lambda name: _rank(name, [*_CHECK_SIGNS]))
     return environment.from_string(template).render(
@@ -60,16 +62,21 @@ def render(report: Report) -> str:
         labels=labels,
         checks={check: _CHECK_SIGNS.get(check, check) for check in checks},
         shares_cells=len(set(checks) - set(_OWN_COLUMN)) > 1,
-        columns=sorted(present, key=lambda name: _rank(name, [*dtypes.ALL, *_OWN_COLUMN])),
+        columns=sorted(present, key=lambda name: _rank(name, [*dtypes.KNOWN, *_OWN_COLUMN])),
         rows=_rows(report, labels),
+        conformance=None if report.models else conformance.conformance(report),
+        grades=conformance.GRADES,
+        failing_reach=conformance.failing_reach,
         causes=found,
         swept=[result for result in report.results if result.profile and result.profile.returned],
         profiles=profiles,
         plots=plots,
+        models=models,
         unexplained=unexplained,
         anchor=lambda result: anchors.get(id(result)),
         look=lambda status: status if status in STATUSES else "fail",
         marks=_MARKS,
+        reaches=[reach for reach in REACHES if any(cause.shown.finding.reach == reach for cause in found)],
         case_text=_case_text,
         **_budget_use(report),
     )
@@ -90,11 +97,12 @@ def _column(result: Result) -> str:
 def _rows(report: Report, labels: dict[tuple[str, str, str], str]) -> list[_Row]:
     """The ops that need attention come first."""
     rows: dict[tuple[str, str], _Row] = {}
-    worst: dict[str, int] = {}
+    worst: dict[str, tuple[int, int]] = {}
     for result in sorted(report.results, key=lambda result: _rank(result.check, [*_CHECK_SIGNS])):
-        key = result.op, labels[result.backend.identity]
+        key = result.label, labels[result.backend.identity]
         rows.setdefault(key, _Row(*key)).cells[_column(result)].append(result)
-        worst[result.op] = min(worst.get(result.op, len(STATUSES)), summary.severity(result.status))
+        rank = summary.severity(result.status), REACHES.index(conformance.failing_reach(result) or REACHES[0])
+        worst[result.label] = min(worst.get(result.label, rank), rank)
     backends = list(labels.values())
     return sorted(rows.values(), key=lambda row: (worst[row.op], row.op, backends.index(row.backend)))
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from opcheck.core.results import LintFinding, Report, Result
 from opcheck.report import summary
 from opcheck.report.causes import Occurrence, occurrences
 from opcheck.report.text import printable
-from opcheck.results import LintFinding, Report, Result
 
 
 def render(report: Report) -> str:
@@ -59,10 +59,10 @@ def _totalled(element: Element, cases: list[Element]) -> Element:
 
 
 def _result_case(result: Result, backend: str, found: list[Occurrence], strict: bool) -> Element:
-    name = f"{result.op} {result.check}" + f" {result.dtype}" * bool(result.dtype)
+    name = f"{result.label} {result.check}" + f" {result.dtype}" * bool(result.dtype)
     case = _element("testcase", classname=f"{backend}.{result.op}", name=name, time=f"{result.seconds:.3f}")
     found = sorted(found, key=lambda each: each.rank)
-    details = [line for each in found for line in (f"{each.grade.upper()} {each.finding.kind}", *each.lines(), "")]
+    details = [line for each in found for line in (*_headed(each), "")]
     cause = found[0].finding.message if found else ": ".join([result.status, *result.notes[:1]])
     if result.status == "error":
         lines = (result.error or "").splitlines()
@@ -77,6 +77,12 @@ def _result_case(result: Result, backend: str, found: list[Occurrence], strict: 
         case.append(_element("skipped", message=cause))
     case.append(_element("system-out", [*details, *summary.result_facts(result)]))
     return case
+
+
+def _headed(found: Occurrence) -> list[str]:
+    finding = found.finding
+    heading = f"{found.grade.upper()} {finding.kind}" + f" [{finding.reach}]" * bool(finding.reach)
+    return [heading, *found.lines(*(finding.traceback or "").splitlines())]
 
 
 def _file_case(finding: LintFinding, strict: bool) -> Element:

@@ -7,10 +7,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from opcheck.core.results import STATUSES, Report, Result
 from opcheck.report import summary
 from opcheck.report.causes import causes
 from opcheck.report.text import counted, printable, shortened
-from opcheck.results import STATUSES, Report, Result
 
 MOST_BYTES = 60_000  # a comment on GitHub holds 65,536 characters
 _LONGEST_LINE = 400

@@ -5,29 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations, islice
 
-from opcheck.errors import UsageError
+from opcheck.core.errors import UsageError
+from opcheck.core.profile_merging import added
+from opcheck.core.results import Report, Result, Run, combined
 from opcheck.report.summary import backend_label, heading
-from opcheck.results import Report, Result, Run
-from opcheck.sweep.merging import added
 
 Named = tuple[str, Report]  # a report, and its name in messages
 _Shards = list[tuple[str, Run]]
-
-
-def combined(reports: Sequence[Report]) -> Report:
-    """Side by side, with no question asked. A shard stays a shard."""
-    return Report(
-        seed=reports[0].seed,
-        results=[result for report in reports for result in report.results],
-        notes=list(dict.fromkeys(note for report in reports for note in report.notes)),
-        lint=list(dict.fromkeys(finding for report in reports for finding in report.lint)),
-        runs=[run for report in reports for run in report.runs],
-        unchecked=sorted({op for report in reports for op in report.unchecked}),
-        empty_shard=all(report.empty_shard for report in reports),
-        interrupted=any(report.interrupted for report in reports),
-        strict=any(report.strict for report in reports),
-        seconds=sum(report.seconds for report in reports),
-    )
 
 
 def merged(named: Sequence[Named]) -> Report:
@@ -44,10 +28,9 @@ def merged(named: Sequence[Named]) -> Report:
     report.runs = [run for run in report.runs if run.shards == 1] + wholes
     for run in wholes:
         own = [result for result in report.results if run.selects(result)]
-        checked = {result.op for result in own if result.cases or (result.profile and result.findings)}
-        report.unchecked = sorted(
-            {*report.unchecked, *(op for op in run.required if run.complete and op not in checked)}
-        )
+        checked = {result.op for result in own if result.has_checked}
+        unchecked = [op for op in run.required if run.complete and op not in checked]
+        report.unchecked = sorted({*report.unchecked, *unchecked})
     if wholes:
         backends = [backend.identity for backend in report.backends]
         report.results.sort(key=lambda result: (backends.index(result.backend.identity), result.position))
@@ -88,10 +71,8 @@ def _complete_groups(named: Sequence[Named]) -> list[_Shards]:
             raise UsageError(f"{one} and {other} are shards of different runs: {difference}")
     for group in partial:
         run, present = group[0][1], {run.shard for _, run in group}
-        absent = islice((f"{n}/{run.shards}" for n in range(1, run.shards + 1) if n not in present), 12)
-        raise UsageError(
-            f"missing shard {', '.join(absent)} of the run on {backend_label(run.backend)} in {group[0][0]}"
-        )
+        absent = ", ".join(islice((f"{n}/{run.shards}" for n in range(1, run.shards + 1) if n not in present), 12))
+        raise UsageError(f"missing shard {absent} of the run on {backend_label(run.backend)} in {group[0][0]}")
     return list(by_plan.values())
 
 
@@ -101,11 +82,10 @@ def _difference(first: Run, second: Run, seed: int, other_seed: int) -> str:
         "backends": (backend_label(first.backend, True), backend_label(second.backend, True)),
         "numbers of shards": (first.shards, second.shards),
     }
-    differing = (f"their {what} are {one} and {other}" for what, (one, other) in facts.items() if one != other)
-    return next(
-        differing,
-        "they differ in ops, checks, dtypes, --cases, --no-shrink, the inputs of a sweep or the version of opcheck",
-    )
+    for what, (one, other) in facts.items():
+        if one != other:
+            return f"their {what} are {one} and {other}"
+    return "they differ in ops, checks, dtypes, --cases, --no-shrink, the inputs of a sweep or the version of opcheck"
 
 
 def _refuse_overlaps(named: Sequence[Named]) -> None:
@@ -114,7 +94,7 @@ def _refuse_overlaps(named: Sequence[Named]) -> None:
     for name, report in named:
         for result in report.results:
             label = backend_label(result.backend)
-            if (key := (result.backend.identity, result.op, result.check, result.dtype)) in holders:
+            if (key := (result.backend.identity, result.label, result.check, result.dtype)) in holders:
                 what = " ".join(heading(result, f"on {label}").split())
                 raise UsageError(
                     f"{what} is given twice, in {holders[key]} and {name}; `opcheck compare` takes two runs"

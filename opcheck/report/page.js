@@ -2,10 +2,12 @@
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const byId = (id) => document.getElementById(id);
 const form = byId("filters");
-const rows = all("tbody tr").map((row) => ({ row, cells: all(".cell", row).map((cell) => [cell, [...cell.children]]) }));
+const rows = all("#results tbody tr").map((row) => ({ row, cells: all(".cell", row).map((cell) => [cell, [...cell.children]]) }));
+
+const has = (names, wanted) => !wanted || (names ?? "").split(" ").includes(wanted);
 
 function chosenFilter() {
-  const [op, backend, check, dtype] = ["op", "backend", "check", "dtype"].map((id) => byId(id)?.value ?? "");
+  const [op, backend, check, dtype, reach] = ["op", "backend", "check", "dtype", "reach"].map((id) => byId(id)?.value ?? "");
   const words = op.toLowerCase().split(/[\s,]+/).filter(Boolean);
   const statuses = all("[name=status]:checked").map((box) => box.value);
   return {
@@ -13,8 +15,9 @@ function chosenFilter() {
       (!words.length || words.some((word) => data.op.toLowerCase().includes(word))) &&
       (!backend || data.backend === backend),
     takesResult: (data) =>
-      (!check || data.check === check) &&
-      (!dtype || (data.dtype ?? "").split(" ").includes(dtype)) &&
+      has(data.check, check) &&
+      has(data.dtype, dtype) &&
+      has(data.reach, reach) &&
       (!statuses.length || statuses.includes(data.status)),
   };
 }
@@ -45,9 +48,9 @@ function filterMatrix(filter) {
       previousOp = row.dataset.op;
     }
   }
-  all("thead .cell").forEach((heading, column) => show(heading, usedColumns.has(column)));
+  all("#results thead .cell").forEach((heading, column) => show(heading, usedColumns.has(column)));
   for (const { cells } of rows) cells.forEach(([cell], column) => show(cell, usedColumns.has(column)));
-  show(document.querySelector("table"), !show(byId("no-match"), shown === 0));
+  show(document.querySelector("#results table"), !show(byId("no-match"), shown === 0));
   byId("shown").textContent = share(shown, total);
 }
 
@@ -95,6 +98,7 @@ form.addEventListener("reset", clearFilters);
 form.addEventListener("submit", (event) => event.preventDefault());
 document.addEventListener("click", ({ target }) => {
   if (target.matches("td .chip")) select(target);
+  if (target.matches(".along a *")) byId(target.parentNode.getAttribute("href").slice(1)).open = true;
   if (target.matches(".copy")) copy(target);
 });
 for (const element of [form, ...all(".copy")]) element.hidden = false;

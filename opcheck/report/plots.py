@@ -1,15 +1,15 @@
-"""The geometry of a plot of error against input, which profile.html draws as SVG."""
+"""The geometry of a plot of error against input, which page.profiles.html draws as SVG."""
 
 import math
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from opcheck.arrays import number_text
+from opcheck.core.arrays import number_text
+from opcheck.core.profile import Axis, Bin
 from opcheck.report.profiles import size_text
-from opcheck.sweep.profile import Axis, Bin
 
 WIDTH, HEIGHT = 900, 220
-LEFT, TOP = 58, 22  # above the top is the row of the errors that have no size
+LEFT, TOP = 58, 22  # NaN and infinity in the wrong place are marked in a row above the top
 _LEAST = 2.0**-4  # ulp, at the foot of the plot
 _LETTER_WIDTH = 7.5
 _LANDMARKS = (1, 10, 0.1, 100, 1e-3, 1e4, 1e-6, 1e10, 1e-10, 1e30, 1e-30, 1e100, 1e-100, 1e300, 1e-300)

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from opcheck.arrays import number_text
+from opcheck.core.arrays import number_text
+from opcheck.core.profile import ULP_STEPS, Axis, Point, Profile, Range
+from opcheck.core.results import Result
 from opcheck.report.text import Screen, counted
-from opcheck.results import Result
-from opcheck.sweep.profile import ULP_STEPS, Axis, Point, Profile, Range
 
 _BAR = 30
 _MOST_RANGES = 12
@@ -53,7 +53,7 @@ def _share(share: float) -> str:
     return f"{share:.0%} of the budget" if share <= 1 else f"{size_text(share)} times the budget"
 
 
-def _says_as_much(worst: Point, tightest: Point) -> bool:
+def _makes_redundant(worst: Point, tightest: Point) -> bool:
     return worst.ulps > 0 and worst.share >= (tightest.share if tightest.share > 1 else 0.8 * tightest.share)
 
 
@@ -64,7 +64,7 @@ def extremes(profile: Profile) -> Iterator[tuple[str, list[str]]]:
         yield f"worst error: {size_text(worst.ulps)} ulp, {_share(worst.share)}", [_place(worst), _confirmation(worst)]
     elif worst and not tightest:
         yield "no error: every result equals the reference's", []
-    if tightest and not (worst and _says_as_much(worst, tightest)):
+    if tightest and not (worst and _makes_redundant(worst, tightest)):
         size = f"{size_text(tightest.ulps)} ulp" if math.isfinite(tightest.ulps) else "a wrong NaN or infinity"
         title = "closest to its budget" if tightest.share <= 1 else "furthest past its budget"
         yield f"{title}: {size}, {_share(tightest.share)}", [_place(tightest), _confirmation(tightest)]
@@ -107,9 +107,8 @@ def broken_count(profile: Profile) -> str | None:
 
 def facts(result: Result, profile: Profile) -> Iterator[str]:
     yield coverage(result, profile)
-    yield from (
-        " ".join([title, *details[:1], *(f"({one})" for one in details[1:])]) for title, details in extremes(profile)
-    )
+    for title, details in extremes(profile):
+        yield " ".join([title, *details[:1], *(f"({one})" for one in details[1:])])
     yield from broken_ranges(profile)
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
-from opcheck.json_files import reading_json
-from opcheck.results import REPORT_FORMAT, BackendInfo, Finding, LintFinding, Report, Result
+from opcheck.core.json_files import reading_json
+from opcheck.core.results import REPORT_FORMAT, BackendInfo, Finding, LintFinding, Report, Result
 
 _NAMES = {str: "text", int: "a whole number", float: "a number", bool: "true or false", list: "a list"}
 # What a report may leave out although the class has no default.

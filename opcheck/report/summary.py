@@ -1,12 +1,12 @@
 """What every format says of a report as a whole: the verdict, the counts and the notes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from opcheck.core.results import NO_KERNEL, STATUSES, BackendInfo, LintFinding, Report, Result
 from opcheck.report.text import counted
-from opcheck.results import STATUSES, BackendInfo, LintFinding, Report, Result
 
 VERDICTS = {0: "PASS", 1: "FAIL", 3: "ERROR", 5: "NOT CHECKED", 130: "INTERRUPTED"}
 NOT_THE_KERNELS_FAULT = "This is a fault in opcheck or in a reference, not in the kernel."
@@ -26,7 +26,7 @@ def backend_labels(report: Report) -> dict[tuple[str, str, str], str]:
 
 
 def heading(result: Result, backend: str) -> str:
-    return "  ".join(filter(None, (result.op, result.check, result.dtype, backend)))
+    return "  ".join(filter(None, (result.label, result.check, result.dtype, backend)))
 
 
 def place(finding: LintFinding) -> str:
@@ -61,7 +61,7 @@ def first_errors(report: Report) -> list[Result]:
     first_of_op: dict[str, Result] = {}
     for result in report.results:
         if result.error:
-            first_of_op.setdefault(result.op, result)
+            first_of_op.setdefault(result.label, result)
     return list(first_of_op.values())
 
 
@@ -77,6 +77,8 @@ def why_no_verdict(report: Report) -> str | None:
         return "the run was interrupted"
     if report.unchecked:
         return f"no case was run for {', '.join(report.unchecked)}"
+    if report.idle:
+        return f"nothing was checked on {', '.join(report.idle)}"
     return "nothing was checked" if report.exit_code() == 5 else None
 
 
@@ -111,6 +113,11 @@ def limits_text(limits: dict[str, Any]) -> str:
     return ", ".join(f"{name} = {text(value)}" for name, value in limits.items())
 
 
+def without_ops(results: Sequence[Result], ops: Iterable[str]) -> list[Result]:
+    unwanted = set(ops)
+    return [result for result in results if result.op not in unwanted]
+
+
 def notes(report: Report) -> list[str]:
     labels, found = backend_labels(report), []
     for identity, label in labels.items():
@@ -121,8 +128,18 @@ def notes(report: Report) -> list[str]:
     return found + [f"{b.name} is commit {b.commit[:12]} in {b.location}" for b in report.backends if b.commit]
 
 
+def lacking_ops(results: Sequence[Result]) -> list[str]:
+    """The ops that one backend lacks, if they are so many that one note should stand for their rows."""
+    present = {result.op for result in results if result.status != "unsupported"}
+    lacking = dict.fromkeys(result.op for result in results if result.notes == [NO_KERNEL] and result.op not in present)
+    return sorted(lacking) if len(lacking) > _MOST_NAMES else []
+
+
 def _result_notes(results: Sequence[Result]) -> Iterator[str]:
     """Each note once, with the ops that it is about."""
+    if lacking := lacking_ops(results):
+        yield f"no kernel for {len(lacking)} ops: {', '.join(lacking)}"
+        results = without_ops(results, lacking)
     ops_by_note: defaultdict[str, dict[str, None]] = defaultdict(dict)
     declined: Counter[str] = Counter()
     supported = {result.op for result in results if result.status != "unsupported"}
@@ -134,7 +151,7 @@ def _result_notes(results: Sequence[Result]) -> Iterator[str]:
             notes += result.notes
             declined[result.op] += result.declined
         for note in notes:
-            ops_by_note[note][result.op] = None
+            ops_by_note[note][result.label] = None
     for note, ops in ops_by_note.items():
         names = [*ops][:_MOST_NAMES] + [f"{len(ops) - _MOST_NAMES} more"] * (len(ops) > _MOST_NAMES)
         yield f"{', '.join(names)}: {note}"

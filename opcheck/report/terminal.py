@@ -1,18 +1,20 @@
 """The report for a terminal or a CI log: tables, notes, findings, and one summary line."""
 
+import io
+
+from opcheck.core.results import LintFinding, Report, Result
 from opcheck.report import summary
 from opcheck.report.causes import Cause, causes
 from opcheck.report.table import STATUS_STYLES, print_tables
 from opcheck.report.text import Screen
-from opcheck.results import LintFinding, Report, Result
 
 
-def print_report(screen: Screen, report: Report, exit_code: int) -> None:
+def print_report(screen: Screen, report: Report, exit_code: int, tracebacks: bool = False) -> None:
     with screen.console:  # one write, not one for each line
         print_tables(screen, report)
         if swept := [result for result in report.results if result.profile]:
             _print_profiles(screen, report, swept)
-        print_findings(screen, report, exit_code)
+        print_findings(screen, report, exit_code, tracebacks)
 
 
 def _print_profiles(screen: Screen, report: Report, swept: list[Result]) -> None:
@@ -27,7 +29,7 @@ def _print_profiles(screen: Screen, report: Report, swept: list[Result]) -> None
             screen.line()
 
 
-def print_findings(screen: Screen, report: Report, exit_code: int) -> None:
+def print_findings(screen: Screen, report: Report, exit_code: int, tracebacks: bool = False) -> None:
     notes, found = summary.notes(report), causes(report)
     known = [cause for cause in found if cause.shown.grade == "known"]
     for note in notes:
@@ -38,7 +40,7 @@ def print_findings(screen: Screen, report: Report, exit_code: int) -> None:
         screen.wrapped(cause.brief, "known: ", "dim")
     for cause in found[: len(found) - len(known)]:
         _print_heading(screen, cause.shown.grade, cause.shown.heading)
-        print_details(screen, cause)
+        print_details(screen, cause, tracebacks)
     for finding in report.lint:
         _print_in_file(screen, finding)
     for result in summary.first_errors(report):
@@ -54,16 +56,18 @@ def _print_heading(screen: Screen, grade: str, heading: str) -> None:
     screen.line((grade.upper(), STATUS_STYLES.get(grade, "")), (f"  {heading}", "bold"))
 
 
-def print_details(screen: Screen, cause: Cause) -> None:
+def print_details(screen: Screen, cause: Cause, tracebacks: bool = False) -> None:
     shown = cause.shown
     screen.wrapped(shown.finding.message, "  ")
     _print_call(screen, shown.call)
     for explanation in shown.explanations:
         screen.wrapped(explanation, "  ", "cyan")
-    if cause.also:
-        screen.wrapped(cause.also, "  ")
-    if shown.replay:
-        screen.line((f"  replay: {shown.replay}", "dim"))
+    for line in (*cause.also, *filter(None, [shown.advice])):
+        screen.wrapped(line, "  ")
+    for line in (shown.finding.traceback or "").splitlines() if tracebacks else ():
+        screen.line((f"    {line}", "dim"))
+    if cause.replay:
+        screen.line((f"  replay: {cause.replay}", "dim"))
 
 
 def _print_call(screen: Screen, parts: list[str]) -> None:
@@ -86,3 +90,10 @@ def _print_error(screen: Screen, result: Result) -> None:
     screen.wrapped(summary.NOT_THE_KERNELS_FAULT, "  ")
     for line in (result.error or "").splitlines():
         screen.wrapped(line, "  ")
+
+
+def findings_text(report: Report) -> str:
+    """What the terminal shows below its tables, with the tracebacks that a Python caller expects."""
+    stream = io.StringIO()
+    print_findings(Screen(stream), report, report.exit_code(), tracebacks=True)
+    return stream.getvalue().strip()
