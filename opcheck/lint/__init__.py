@@ -1,1 +1,1 @@
-"""The rules of `opcheck lint`."""
+"""Keeps the released path of `lint_paths`."""

@@ -1,0 +1,1 @@
+"""What is built on the engine: the gate, lint, audit, sweeps, scripts and scaffolding."""
