@@ -2,21 +2,38 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 OLD_PADDLES := 2.6.2 3.0.0
+PADDLE_LITE := $(VENV)-paddle-lite
+# Paddle-Lite's only wheel is for Python 3.10. pyenv's shim runs that only if the version is named.
+PYTHON_3_10 ?= PYENV_VERSION=3.10 python3.10
+HAS_PYTHON_3_10 = $(PYTHON_3_10) -c 'import ensurepip' >/dev/null 2>&1
+HAS_MICROMAMBA = command -v micromamba >/dev/null
 
-.PHONY: demo gate test test-long lint bench browser
+.PHONY: paddle-lite paddle-lite-if-possible
+.PHONY: demo gate test test-long test-gpu lint bench browser
+
+export OPCHECK_PADDLE_LITE := $(abspath $(PADDLE_LITE))
 
 demo: $(VENV)/.installed
 	$(BIN)/opcheck run minimum fmin
 
-test: lint browser gate
-	$(BIN)/pytest -n auto
+test: lint browser gate paddle-lite-if-possible $(VENV)-old-runtime/.installed
+	OPCHECK_OLD_RUNTIME=$(abspath $(VENV))-old-runtime $(BIN)/pytest -n auto
 
 gate: $(VENV)/.installed-test
 	$(BIN)/opcheck gate --config ci/opcheck.toml
+	$(BIN)/opcheck gate --config ci/catalogue/opcheck.toml
 
-test-long: $(VENV)/.installed-test $(OLD_PADDLES:%=$(VENV)-paddle-%/.installed)
+test-long: $(VENV)/.installed-test paddle-lite-if-possible $(OLD_PADDLES:%=$(VENV)-paddle-%/.installed)
 	OPCHECK_OLD_PADDLES=$(abspath $(VENV))-paddle- $(BIN)/pytest -m long
 	$(BIN)/opcheck gate --no-config
+
+test-gpu:
+	@nvidia-smi -L >/dev/null 2>&1 || { echo "make test-gpu needs an NVIDIA GPU, and nvidia-smi finds none"; exit 2; }
+	@command -v nvcc >/dev/null || { echo "make test-gpu needs nvcc, which is not on PATH"; exit 2; }
+	@$(MAKE) $(VENV)/.installed-test
+	@$(BIN)/python -c 'import sys, torch; sys.exit(not torch.cuda.is_available())' \
+		|| { echo "make test-gpu needs a CUDA build of torch in $(VENV)"; exit 2; }
+	$(BIN)/pytest -m gpu
 
 # The HTML report is tested in Chromium. Without one those tests are skipped, or fail where CI is set.
 browser:
@@ -24,6 +41,14 @@ browser:
 		|| { [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && apt-get update -qq \
 			&& DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium >/dev/null; } \
 		|| echo "chromium is not on PATH, and could not be installed"
+
+paddle-lite: $(PADDLE_LITE)/.installed
+
+paddle-lite-if-possible:
+	@if [ -n "$$CI" ] || [ -f $(PADDLE_LITE)/.installed ]; then $(MAKE) --no-print-directory paddle-lite; \
+	elif [ "$$(uname -sm)" != "Linux x86_64" ]; then echo "skipping Paddle-Lite, which is tested on x86-64 Linux only"; \
+	elif $(HAS_PYTHON_3_10) || $(HAS_MICROMAMBA); then $(MAKE) --no-print-directory paddle-lite; \
+	else echo "skipping Paddle-Lite, which needs python3.10 or micromamba on PATH"; fi
 
 # `make bench BENCH="start-up judging"` runs only those sections.
 bench: $(VENV)/.installed-test
@@ -34,6 +59,7 @@ lint: $(VENV)/.installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -43,11 +69,25 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m compileall -q opcheck
 	touch $@
 
-$(VENV)/.installed-test: pyproject.toml | $(BIN)/python
+$(VENV)/.installed-test: pyproject.toml Makefile | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[test]'
+	$(BIN)/python -m pip install --quiet --no-deps openvino==2026.5.1  # its only other dependency sends telemetry
 	touch $@
 
 $(VENV)-paddle-%/.installed:
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet paddlepaddle==$* setuptools 'ml_dtypes<0.7'
+	touch $@
+
+$(VENV)-old-runtime/.installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet numpy==1.26.4 'ml_dtypes<0.7' onnxruntime==1.20.1 onnx==1.24.0
+	touch $@
+
+$(PADDLE_LITE)/.installed:
+	rm -rf $(@D)
+	@if $(HAS_PYTHON_3_10); then $(PYTHON_3_10) -m venv $(@D); \
+	elif $(HAS_MICROMAMBA); then micromamba create -q -y -p $(abspath $(@D)) --override-channels -c conda-forge python=3.10 pip; \
+	else echo "Paddle-Lite needs python3.10 or micromamba on PATH"; exit 2; fi
+	$(@D)/bin/python -m pip install --quiet paddlelite==2.13rc0 numpy==1.26.4 'ml_dtypes<0.7'
 	touch $@

@@ -2,14 +2,24 @@
 
 from typing import TYPE_CHECKING
 
-from opcheck.declaration import kernel
-from opcheck.errors import InternalError, UsageError
+from opcheck.core.declaration import kernel
+from opcheck.core.errors import InternalError, UsageError
 
-__all__ = ["CheckFailed", "InternalError", "UsageError", "__version__", "check", "gradcheck", "kernel"]
+__all__ = [
+    "CheckFailed",
+    "InternalError",
+    "UsageError",
+    "Verifier",
+    "__version__",
+    "check",
+    "gradcheck",
+    "kernel",
+    "watch",
+]
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from opcheck.api import CheckFailed, check, gradcheck
+    from opcheck.api import CheckFailed, Verifier, check, gradcheck, watch
 else:
 
     def __getattr__(name: str) -> object:

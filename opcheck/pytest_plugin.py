@@ -14,6 +14,6 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("opcheck") or config.getoption("opcheck_config") or config.getini("opcheck"):
-        from opcheck.gate.pytest_items import Collection
+        from opcheck.tools.gate.pytest_items import Collection
 
         config.pluginmanager.register(Collection(config), "opcheck-collection")

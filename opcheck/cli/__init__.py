@@ -1,11 +1,13 @@
 """The command line. Whatever is slow to import is imported by the command that needs it."""
 
+import atexit
 import gc
 import os
 import pkgutil
 import signal
 import sys
 import traceback
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -13,8 +15,9 @@ import click
 
 from opcheck import __version__
 from opcheck.cli import commands
-from opcheck.errors import InternalError, UsageError, unknown
-from opcheck.runner.cores import thread_settings
+from opcheck.cli.streams import guard_standard_streams
+from opcheck.core.cores import thread_settings
+from opcheck.core.errors import InternalError, UsageError, unknown
 
 
 class _Commands(click.Group):
@@ -71,17 +74,32 @@ def _exit_code() -> int:
         return 3
 
 
+def _exit_quickly(codes: list[int]) -> None:
+    """Without freeing every module, which after a fork costs a page fault for each page."""
+    with suppress(OSError, ValueError):  # the ordinary exit reports a stream that cannot be written
+        sys.stdout.flush()
+        sys.stderr.flush()
+        if codes:
+            os._exit(codes[0])
+
+
 def main() -> NoReturn:
     if os.name != "posix":
         _complain("kernels are isolated with POSIX processes; on Windows, run opcheck under WSL")
         sys.exit(2)
     gc.set_threshold(100_000)  # importing makes many objects and no garbage
     os.environ.update(thread_settings())
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, _interrupt)
+    output = guard_standard_streams()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as it is under nohup
+            signal.signal(number, _interrupt)
+    codes: list[int] = []
+    atexit.register(_exit_quickly, codes)  # first, so that it runs after the libraries' handlers
     code = _exit_code()
-    gc.freeze()  # or the interpreter would sweep every module on its way out
-    sys.exit(code)
+    with suppress(BrokenPipeError):
+        sys.stdout.flush()
+    if output.error and code != 130:
+        _complain(f"cannot write to standard output: {output.error.strerror}")
+        code = 2
+    codes.append(code)
+    sys.exit(codes[0])

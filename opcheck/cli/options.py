@@ -1,6 +1,6 @@
 """Flags that several commands share."""
 
-import os
+import ast
 import re
 from collections.abc import Callable
 from functools import reduce, wraps
@@ -9,43 +9,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from opcheck import dtypes
 from opcheck.cli.output import report_flags
-from opcheck.errors import UsageError
+from opcheck.core import dtypes
+from opcheck.core.errors import UsageError
+from opcheck.core.reaches import REACHES
+from opcheck.engine.config import load_config
 
 if TYPE_CHECKING:
-    from opcheck.config.model import Config
+    from opcheck.engine.config.model import Config
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 DEFAULT_TIMEOUT = 10.0
 _SECONDS_IN = {"h": 3600, "m": 60, "s": 1}
-_OWN_TABLE = rb"""(?m)^\W*tool\W+opcheck(?![\w-])"""
-
-
-def find_config(start: Path) -> Path | None:
-    """The nearest one from a folder upwards. Nothing is parsed, so that a run without one pays nothing."""
-    for folder in (start, *start.parents):
-        own, shared = folder / "opcheck.toml", folder / "pyproject.toml"
-        try:
-            text = shared.read_bytes().replace(b"\0", b"")  # which is enough to search UTF-16
-        except OSError:
-            text = b""
-        found = [own] * os.path.lexists(own) + [shared] * bool(b"opcheck" in text and re.search(_OWN_TABLE, text))
-        if len(found) > 1:
-            raise UsageError(f"both {own} and {shared} configure opcheck; keep one, or choose with --config")
-        if found:
-            return Path(os.path.relpath(found[0]))
-    return None
-
-
-def load_config(path: Path | None, no_config: bool = False) -> "Config | None":
-    if path and no_config:
-        raise UsageError("give either --config or --no-config")
-    if no_config or not (path := path or find_config(Path.cwd())):
-        return None
-    from opcheck.config.reading import read_config
-
-    return read_config(path)
 
 
 def config(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -66,8 +41,7 @@ def config(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def with_suites(config: "Config | None", folders: tuple[Path, ...]) -> tuple[Path, ...]:
-    """The last folder wins, so those of `--specs` follow the config's."""
-    return (*(suite for suite in (config.suites if config else ()) if suite not in folders), *folders)
+    return config.suites_with(folders) if config else folders
 
 
 def op_names(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
@@ -80,13 +54,20 @@ def op_names(context: click.Context, parameter: click.Parameter, start: str) -> 
         specs = Catalogue(with_suites(config, tuple(given.get("specs") or ()))).specs.values()
     except UsageError:
         specs = Catalogue().specs.values()
-    return sorted({name for spec in specs for name in (spec.op, *spec.aliases, spec.family) if name.startswith(start)})
+    return sorted(
+        {
+            name
+            for spec in specs
+            for name in (spec.op, *spec.compatibility.aliases, spec.family)
+            if name.startswith(start)
+        }
+    )
 
 
 def _dtypes(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
     try:
         words = [word.strip() for value in values for word in value.split(",") if word.strip() or not value]
-        return dtypes.in_order({name for word in words for name in dtypes.expand(word)}) or dtypes.ALL
+        return dtypes.in_order({name for word in words for name in dtypes.expand(word)}) or dtypes.KNOWN
     except ValueError as error:
         raise click.BadParameter(str(error)) from None
 
@@ -103,7 +84,9 @@ def _shapes(context: click.Context, option: click.Parameter, values: tuple[str, 
     by_input: dict[str, list[tuple[int, ...]]] = {}
     for value in values:
         name, equals, lengths = (part.strip() for part in value.partition("="))
-        if not (equals and name.isidentifier() and re.fullmatch(r"[\[(]?\s*(\d+\s*[,x]?\s*)*[\])]?", lengths)):
+        if not (
+            equals and re.fullmatch(r"[\w./:-]+", name) and re.fullmatch(r"[\[(]?\s*(\d+\s*[,x]?\s*)*[\])]?", lengths)
+        ):
             raise click.BadParameter(f"'{value}' is not an input's name and its lengths, such as x=4096,4096")
         by_input.setdefault(name, []).append(tuple(map(int, re.findall(r"\d+", lengths))))
     calls = max(map(len, by_input.values()), default=0)
@@ -111,6 +94,22 @@ def _shapes(context: click.Context, option: click.Parameter, values: tuple[str, 
         counts = ", ".join(f"{len(shapes)} for {name}" for name, shapes in by_input.items())
         raise click.BadParameter(f"give each input one shape, or as many as the others, and not {counts}")
     return tuple({name: shapes[call % len(shapes)] for name, shapes in by_input.items()} for call in range(calls))
+
+
+def _settings(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> tuple[tuple[str, Any], ...]:
+    settings = {}
+    for value in values:
+        name, equals, text = (part.strip() for part in value.partition("="))
+        try:
+            settings[name] = ast.literal_eval(text if equals and name.isidentifier() else "")
+        except (SyntaxError, ValueError, MemoryError, RecursionError):
+            examples = "batch_size=8, shape=4,4 or mode=\"'max'\""
+            raise click.BadParameter(f"'{value}' is not a name and a Python literal, such as {examples}") from None
+    return tuple(settings.items())
+
+
+def _names(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(word.strip() for value in values for word in value.split(",") if word.strip()))
 
 
 def _timeout(context: click.Context, option: click.Parameter, value: float) -> float:
@@ -130,6 +129,21 @@ def _duration(context: click.Context, option: click.Parameter, value: str | None
     return seconds
 
 
+def _checks(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    if not values:
+        return ()
+    from opcheck.engine.config.reading import check_names
+
+    try:
+        return check_names(list(values))
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def checks(help: str) -> Decorator:
+    return click.option("--check", "checks", metavar="LIST", multiple=True, callback=_checks, help=help)
+
+
 def _together(*decorators: Decorator) -> Decorator:
     return lambda command: reduce(lambda result, decorate: decorate(result), reversed(decorators), command)
 
@@ -143,7 +157,11 @@ specs = click.option(
 )
 strict = click.option("--strict/--no-strict", help="A warning fails the run.")
 order = click.option("--order", type=click.IntRange(1, 2), default=1, help="With 2, also the backward of the backward.")
+forward_mode = click.option("--forward-mode", is_flag=True, help="Also forward-mode derivatives, on torch and JAX.")
 large = click.option("--large", is_flag=True, help="Add cases of millions of elements, and one past 2**31.")
+workload = click.option(
+    "--workload", metavar="PATH", type=click.Path(path_type=Path), help="Add a model's calls, from --save-workload."
+)
 budget = click.option(
     "--budget", metavar="TIME", callback=_duration, help="Keep drawing new cases until so long has passed, such as 10m."
 )
@@ -156,24 +174,65 @@ shapes = click.option(
     help="Use only this shape. Repeatable.",
 )
 json_path = click.option("--json", "json_path", metavar="PATH", help="Write JSON to PATH; - is standard output.")
+_cases = click.option("--cases", metavar="N", type=click.IntRange(1), help="Cases per result. [default: every stratum]")
+_no_shrink = click.option("--no-shrink", is_flag=True, help="Report failing cases as they were drawn.")
+_device = click.option("--device", metavar="DEVICE", default="cpu", help="As the framework names it, such as cuda:1.")
+_python = click.option("--python", metavar="PATH", help="Run the kernels in this interpreter.")
+_imports = click.option(
+    "--import",
+    "imports",
+    metavar="MODULE|FILE.py",
+    multiple=True,
+    help="Import this in the kernels' process, such as a vendor's device. Repeatable.",
+)
+_dtype = click.option("--dtype", metavar="LIST", multiple=True, callback=_dtypes, help="Such as float32,int64.")
+_seed = click.option("--seed", metavar="N", type=int, default=0, help="[default: 0]")
+_jobs = click.option(
+    "--jobs", metavar="N", type=click.IntRange(1), help="Workers. [default: the cores; 1 on an accelerator]"
+)
+_time_limit = click.option(
+    "--timeout",
+    metavar="SECONDS",
+    default=DEFAULT_TIMEOUT,
+    callback=_timeout,
+    help=f"Per kernel call; a first call gets ten times as long. [default: {DEFAULT_TIMEOUT:g}]",
+)
+_fail_on = click.option(
+    "--fail-on",
+    type=click.Choice(REACHES, case_sensitive=False),
+    default=REACHES[-1],
+    help=f"Failures beyond this reach are warnings. [default: {REACHES[-1]}]",
+)
+_part = click.option("--shard", metavar="I/N", callback=_shard, help="Do the I-th of N parts, counted from 1.")
+_out_dir = click.option(
+    "--out-dir",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    default=".opcheck",
+    help="Where failing cases are saved. [default: .opcheck]",
+)
 
 selecting = _together(
     click.argument("ops", metavar="OP...", nargs=-1, shell_complete=op_names),
     click.option("--all", "everything", is_flag=True, help="Every op; with a kernel file, every op in it."),
-    click.option("--cases", metavar="N", type=click.IntRange(1), help="Cases per result. [default: every stratum]"),
-    click.option("--no-shrink", is_flag=True, help="Report failing cases as they were drawn."),
+    _cases,
+    _no_shrink,
 )
 
 choosing_kernels = _together(
     click.option(
         "--backend",
+        "backends",
         metavar="NAME|FILE.py",
-        default="numpy",
-        help="numpy (default), paddle, paddle-composite, torch, jax, onnxruntime, a plugin or a file.",
+        multiple=True,
+        default=["numpy"],
+        help="numpy (default), paddle, paddle-composite, torch, torch-compile, jax, onnxruntime, openvino, "
+        "paddle-lite, onnx:MODULE, array-api:MODULE, a plugin or a file. Repeatable.",
     ),
-    click.option("--device", metavar="DEVICE", default="cpu", help="As the framework names it, such as cuda:1."),
-    click.option("--python", metavar="PATH", help="Run the kernels in this interpreter."),
-    click.option("--dtype", metavar="LIST", multiple=True, callback=_dtypes, help="Such as float32,int64."),
+    _device,
+    _python,
+    _imports,
+    _dtype,
     specs,
     config,
 )
@@ -182,39 +241,45 @@ running = _together(
     click.option(
         "--require-supported/--no-require-supported", help="A kernel that declines a case within its limits fails."
     ),
-    click.option("--seed", metavar="N", type=int, default=0, help="[default: 0]"),
-    click.option(
-        "--jobs", metavar="N", type=click.IntRange(1), help="Workers. [default: the cores; 1 on an accelerator]"
-    ),
-    click.option(
-        "--timeout",
-        metavar="SECONDS",
-        default=DEFAULT_TIMEOUT,
-        callback=_timeout,
-        help=f"Per kernel call; a first call gets ten times as long. [default: {DEFAULT_TIMEOUT:g}]",
-    ),
+    _seed,
+    _jobs,
+    _time_limit,
     strict,
+    _fail_on,
     click.option("--fail-fast", is_flag=True, help="Stop at the first failure."),
-    click.option("--shard", metavar="I/N", callback=_shard, help="Do the I-th of N parts, counted from 1."),
-    click.option(
-        "--out-dir",
-        metavar="DIR",
-        type=click.Path(path_type=Path),
-        default=".opcheck",
-        help="Where failing cases are saved. [default: .opcheck]",
-    ),
+    _part,
+    _out_dir,
     report_flags,
 )
 
-checking = _together(
-    choosing_kernels,
+reading_a_reference = _together(
     click.option(
         "--reference",
         metavar="FILE.py",
         type=click.Path(path_type=Path),
         help="In place of a spec: a function or torch module, with example inputs.",
     ),
+    click.option(
+        "--set",
+        "settings",
+        metavar="NAME=VALUE",
+        multiple=True,
+        callback=_settings,
+        help="Replace a top-level variable of the reference file. Repeatable.",
+    ),
+    click.option(
+        "--hold", metavar="NAME,...", multiple=True, callback=_names, help="These inputs only come from get_inputs()."
+    ),
+    click.option("--fixed-shapes", is_flag=True, help="Only the example's shapes and constructor arguments."),
     shapes,
-    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://host:8786."),
-    running,
+)
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://host:8786.")
+checking = _together(choosing_kernels, reading_a_reference, scheduler, running)
+checking_a_model = _together(choosing_kernels, _no_shrink, running)
+judging_candidates = _together(
+    reading_a_reference,
+    *(_device, _python, _imports, _dtype, _cases, _no_shrink, _seed, _jobs, _time_limit, strict, _fail_on, _part),
+    scheduler,
+    _out_dir,
+    click.option("--no-config", is_flag=True, expose_value=False, hidden=True),  # it never reads one
 )

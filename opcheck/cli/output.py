@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,11 +12,11 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from opcheck.errors import UsageError
-from opcheck.output_files import why_unwritable, write_atomically
+from opcheck.core.errors import UsageError
+from opcheck.core.output_files import why_unwritable, write_atomically
 
 if TYPE_CHECKING:
-    from opcheck.results import Report
+    from opcheck.core.results import Report
 
 # All but JSON are modules of opcheck.report, with a function `render`.
 _FORMATS = {
@@ -32,6 +33,7 @@ class Outputs:
     """Where each format goes. Paths that cannot work are refused at once, before a run is spent on them."""
 
     paths: dict[str, str] = field(default_factory=dict)
+    tracebacks: bool = False  # in the terminal
 
     def __post_init__(self) -> None:
         taken: dict[object, str] = {}
@@ -66,7 +68,7 @@ class Outputs:
                 self.write(name, text)
             except UsageError as error:
                 report.notes.append(str(error))  # the verdict is worth more than the file
-        print_report(Screen(self.terminal), report, report.exit_code())
+        print_report(Screen(self.terminal), report, report.exit_code(), self.tracebacks)
         return report.exit_code()
 
 
@@ -74,10 +76,13 @@ def report_flags(command: Callable[..., Any]) -> Callable[..., Any]:
     """Adds a flag for each format, and hands the command one `outputs` in their place."""
 
     @functools.wraps(command)
-    def with_outputs(**flags: Any) -> Any:
+    def with_outputs(traceback: bool, **flags: Any) -> Any:
         paths = {name: path for name in _FORMATS if (path := flags.pop(name)) is not None}
-        return command(outputs=Outputs(paths), **flags)
+        return command(outputs=Outputs(paths, traceback), **flags)
 
+    click.option("--traceback", is_flag=True, help="Show the traceback of each exception that a kernel raised.")(
+        with_outputs
+    )
     for name, what in reversed(_FORMATS.items()):
         click.option(f"--{name}", metavar="PATH", help=f"Write {what}; - is standard output.")(with_outputs)
     return with_outputs
@@ -96,6 +101,10 @@ def _write(name: str, path: str, text: str) -> None:
         click.echo(text.encode(), nl=False)  # as bytes: XML and HTML say that they are UTF-8, whatever the locale
         return
     try:
-        write_atomically(Path(path), text)
+        if name == "markdown" and Path(path).resolve() == Path(os.environ.get("GITHUB_STEP_SUMMARY") or "/").resolve():
+            with open(path, "a", encoding="utf-8") as summary:  # other commands of the job write to it too
+                summary.write("\n" * bool(summary.tell()) + text)
+        else:
+            write_atomically(Path(path), text)
     except OSError as error:
         raise UsageError(f"--{name} {path}: cannot be written: {error.strerror}") from None

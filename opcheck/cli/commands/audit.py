@@ -7,7 +7,7 @@ import click
 from opcheck.cli import options
 
 if TYPE_CHECKING:
-    from opcheck.config.model import Config
+    from opcheck.engine.config.model import Config
 
 
 @click.command("audit")
@@ -35,23 +35,22 @@ def command(
 
     import numpy as np
 
-    from opcheck.audit.run import MISSED, SET_ASIDE, audit
     from opcheck.cli.output import write_json
-    from opcheck.errors import UsageError
-    from opcheck.report.audit import print_audit
+    from opcheck.core.cores import available_cores
+    from opcheck.core.errors import UsageError
+    from opcheck.engine.ops import CatalogueOps
     from opcheck.report.text import Screen
-    from opcheck.runner.cores import available_cores
-    from opcheck.runner.plan import Selection
-    from opcheck.spec.catalogue import Catalogue
+    from opcheck.tools.audit.display import print_audit
+    from opcheck.tools.audit.run import MISSED, SET_ASIDE, audit
 
     if bool(ops) == everything:
         raise UsageError("give either ops or --all" if ops else "name at least one op, or give --all")
-    selection = Selection.of(Catalogue(options.with_suites(config, specs)), ops, everything)
-    chosen = [spec for spec in selection.specs.values() if spec.reference or spec.op in selection.named]
+    selection = CatalogueOps(options.with_suites(config, specs)).select(ops, required=True)
+    chosen = [spec for spec in selection.specs.values() if spec.definition.reference or spec.op in selection.named]
     with np.errstate(all="ignore"):
-        trials = audit(chosen, seed, jobs or available_cores())
-    print_audit(Screen(sys.stderr if json_path == "-" else sys.stdout), trials)
+        plantings = audit(chosen, seed, jobs or available_cores())
+    print_audit(Screen(sys.stderr if json_path == "-" else sys.stdout), plantings)
     if json_path:
-        write_json(json_path, {"format": 1, "seed": seed, "faults": list(map(asdict, trials))})
-    outcomes = {trial.outcome for trial in trials}
+        write_json(json_path, {"format": 1, "seed": seed, "faults": list(map(asdict, plantings))})
+    outcomes = {planting.outcome for planting in plantings}
     return 1 if MISSED in outcomes else 5 if outcomes <= {SET_ASIDE} else 0

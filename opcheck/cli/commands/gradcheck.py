@@ -10,6 +10,8 @@ from opcheck.cli import options
 @options.large
 @options.budget
 @options.order
+@options.forward_mode
+@options.workload
 @options.checking
 def command(**flags: Any) -> int:
     """Check backward kernels against numerical derivatives.
@@ -18,4 +20,4 @@ def command(**flags: Any) -> int:
     """
     from opcheck.cli.checking import check_ops
 
-    return check_ops(("grad",), **flags)
+    return check_ops("grad", flags)

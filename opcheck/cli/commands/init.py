@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from opcheck.cli import options
+from opcheck.engine.config import find_config
 
 
 @click.command("init")
@@ -13,10 +13,10 @@ def command() -> int:
     Nothing that exists is changed.
     """
     from opcheck.report.text import Screen
-    from opcheck.scaffold.new_op import write_new
-    from opcheck.scaffold.project import CONFIG, WORKFLOW, git_requirement, starter_files
+    from opcheck.tools.scaffold.new_op import write_new
+    from opcheck.tools.scaffold.project import CONFIG, WORKFLOW, git_requirement, starter_files
 
-    screen, found = Screen(), options.find_config(Path.cwd())
+    screen, found = Screen(), find_config(Path.cwd())
     own = found if found and found.parent == Path() else None
     files = starter_files(is_configured=own is not None)
     new = {path: text for path, text in files.items() if not os.path.lexists(path)}
@@ -36,17 +36,16 @@ def command() -> int:
 
 
 def _record_coverage(path: Path) -> Path | None:
-    from opcheck.cli.checking import Flags, run_session
-    from opcheck.cli.configured import configured
-    from opcheck.config.reading import read_config
-    from opcheck.gate.backend_gate import BackendGate, Records
+    from opcheck.cli.checking import run_with_progress
+    from opcheck.engine.config.reading import read_config
+    from opcheck.engine.options import jobs_for
+    from opcheck.tools.gate.backend_gate import USUAL_CHECKS, gates_for
 
     config = read_config(path)
     if os.path.lexists(config.coverage):
         return None
-    (flags,) = configured(Flags(specs=config.suites, cases=4), config, given=["cases"])
-    backend = BackendGate(flags, Records(config))
-    report = run_session(flags.session(), lambda: backend.plan)
+    (backend,) = gates_for(jobs_for(config, USUAL_CHECKS, cases=4))
+    report = run_with_progress(backend.job, lambda job, loaded: backend.plan(loaded()))
     if report.interrupted:
         raise KeyboardInterrupt
     backend.records.coverage.write({backend.label: backend.covered(report.results)})

@@ -6,7 +6,7 @@ import click
 from opcheck.cli import options
 
 if TYPE_CHECKING:
-    from opcheck.config.model import Config
+    from opcheck.engine.config.model import Config
 
 
 @click.command("lint")
@@ -36,15 +36,14 @@ def command(
     and what the config names are linted; without those, the bundled catalogue.
     """
     from opcheck.cli.output import write_json
-    from opcheck.lint.rules import RULES
-    from opcheck.lint.run import DEFAULT_TIMEOUT, lint_paths
-    from opcheck.report.lint import print_lint, print_rules
     from opcheck.report.text import Screen
+    from opcheck.tools.lint.display import print_lint, print_rules
+    from opcheck.tools.lint.rules import RULES
+    from opcheck.tools.lint.run import DEFAULT_TIMEOUT, lint_paths
 
     if timeout is not None and not 0 < timeout <= 86_400:
-        raise click.BadParameter(
-            f"{timeout} is not a number of seconds above 0 and up to a day", param_hint="--timeout"
-        )
+        cause = f"{timeout} is not a number of seconds above 0 and up to a day"
+        raise click.BadParameter(cause, param_hint="--timeout")
     if list_rules:
         if json_path != "-":
             print_rules(Screen())

@@ -6,7 +6,7 @@ import click
 from opcheck.cli import options
 
 if TYPE_CHECKING:
-    from opcheck.config.model import Config
+    from opcheck.engine.config.model import Config
 
 
 @click.command("list")

@@ -1,4 +1,5 @@
 import shlex
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,31 +8,22 @@ import click
 from opcheck.cli import options
 
 if TYPE_CHECKING:
-    from opcheck.config.model import Config
+    from opcheck.engine.config.model import Config
+
+_folder = partial(click.option, metavar="DIR", type=click.Path(path_type=Path))
 
 
 @click.command("new")
 @click.argument("op")
-@click.option(
-    "--from",
-    "source",
-    metavar="DIR",
-    type=click.Path(path_type=Path),
-    help="A folder of Paddle's op YAML, from which to take the op's signature.",
-)
-@click.option(
-    "--specs",
-    metavar="DIR",
-    type=click.Path(path_type=Path),
-    help="Your suite. [default: the config's last, or this folder]",
-)
+@_folder("--from", "source", help="A folder of Paddle's op YAML, from which to take the op's signature.")
+@_folder("--specs", help="Your suite. [default: the config's last, or this folder]")
 @click.option("--family", metavar="NAME", default="custom", help="The spec's folder. [default: custom]")
 @options.config
 def command(op: str, source: Path | None, specs: Path | None, family: str, config: "Config | None") -> None:
     """Start an op: write its spec and its reference. Nothing is overwritten."""
-    from opcheck.registry.folder import Registry
     from opcheck.report.text import Screen
-    from opcheck.scaffold.new_op import create_op
+    from opcheck.tools.registry.folder import Registry
+    from opcheck.tools.scaffold.new_op import create_op
 
     suites = config.suites if config else ()
     specs = specs or (suites[-1] if suites else Path())

@@ -6,7 +6,7 @@ import click
 from opcheck.cli import options
 
 if TYPE_CHECKING:
-    from opcheck.config.model import Config
+    from opcheck.engine.config.model import Config
 
 
 @click.command("shape")
@@ -19,12 +19,12 @@ def command(op: str, words: tuple[str, ...], specs: tuple[Path, ...], config: "C
 
     A length is a number, -1 for unknown, or a symbol: opcheck shape minimum x=N,3,4 y=3 axis=1
     """
-    from opcheck.errors import UsageError
+    from opcheck.core.errors import UsageError
     from opcheck.report.text import Screen
-    from opcheck.shapes.arguments import read_arguments
-    from opcheck.shapes.inference import infer
     from opcheck.spec.catalogue import Catalogue
     from opcheck.spec.shape_functions import ShapeError, shape_text
+    from opcheck.spec.symbolic.arguments import read_arguments
+    from opcheck.spec.symbolic.inference import infer
 
     spec, screen = Catalogue(options.with_suites(config, specs)).get(op), Screen()
     if not spec.has_shape_rule:

@@ -15,4 +15,4 @@ def command(**flags: Any) -> int:
     """
     from opcheck.cli.checking import check_ops
 
-    return check_ops(("shape",), **flags)
+    return check_ops("shape", flags)

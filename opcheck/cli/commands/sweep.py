@@ -1,8 +1,17 @@
-from typing import Any
+from contextlib import closing
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from opcheck.cli import options
+from opcheck.core import dtypes
+from opcheck.core.errors import UsageError
+from opcheck.core.reaches import REACHES
+
+if TYPE_CHECKING:
+    from opcheck.core.results import Report
+    from opcheck.engine.job import Job
 
 DEFAULT_SAMPLES = 2**20
 
@@ -22,7 +31,7 @@ DEFAULT_SAMPLES = 2**20
 @options.choosing_kernels
 @options.shapes
 @options.running
-def command(**flags: Any) -> int:
+def command(words: tuple[str, ...], exhaustive: bool, samples: int, **flags: Any) -> int:
     """Measure an op's error over all inputs, or very many.
 
     It shows the worst error in ulp, a histogram, and the ranges where the
@@ -34,6 +43,26 @@ def command(**flags: Any) -> int:
       opcheck sweep pow y=0.5 --dtype float32 --exhaustive
       opcheck sweep softmax axis=0 --shape x=512,64
     """
-    from opcheck.cli.sweeping import sweep_ops
+    from opcheck.cli.checking import deliver, jobs_of
+    from opcheck.engine.loop import run_job
+    from opcheck.report.progress import SweepProgress
+    from opcheck.tools.sweep.plan import Request
+    from opcheck.tools.sweep.run import plan_sweep
 
-    return sweep_ops(**flags)
+    if not (ops := tuple(word for word in words if "=" not in word)):
+        raise UsageError("name an op, as in: opcheck sweep exp")
+    if flags["fail_on"] != REACHES[-1]:
+        raise UsageError(
+            "--fail-on does not go with a sweep, which shows only its worst input; narrow it, as in x=-10:10"
+        )
+    if not set(flags["dtype"]) & set(dtypes.DIFFERENTIABLE):
+        raise UsageError("--dtype: a sweep measures floats of 16 bits or more; `opcheck run` checks the others")
+    if not (jobs := [job for job in jobs_of(flags, ops=ops) if "sweep" not in job.ops.cannot]):
+        raise UsageError("a sweep needs a spec, and the config gives a `reference` in its place; try --no-config")
+    request = Request(tuple(word for word in words if "=" in word), samples, exhaustive, bool(flags["shapes"]))
+
+    def sweep(job: "Job") -> "Report":
+        with closing(SweepProgress()) as progress:
+            return run_job(job, partial(plan_sweep, request), progress)
+
+    return deliver(flags, jobs, sweep)
