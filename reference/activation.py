@@ -39,7 +39,7 @@ def hardsigmoid(x: Array, slope: float, offset: float) -> Array:
 
 
 def hardswish(x: Array) -> Any:
-    return x * (relu6(x + 3) / 6)
+    return np.where(x <= -3, 0, x * (relu6(x + 3) / 6))
 
 
 def leaky_relu(x: Array, negative_slope: float) -> Array:
@@ -64,8 +64,8 @@ def gelu(x: Array, approximate: bool) -> Any:
 
 
 def sigmoid(x: Array) -> Any:
-    small = np.exp(-abs(x))
-    return np.where(x < 0, small, 1) / (1 + small)
+    small = np.exp(np.where(x.real < 0, x, -x))
+    return np.where(x.real < 0, small, 1) / (1 + small)
 
 
 def logsigmoid(x: Array) -> Any:
@@ -89,8 +89,46 @@ def softshrink(x: Array, threshold: float) -> Any:
 
 
 def softsign(x: Array) -> Any:
-    return x / (1 + abs(x))
+    return np.where(np.isinf(x), np.sign(x), x / (1 + abs(x)))
 
 
 def _smooth_relu(x: Array) -> Any:
     return relu(x) + np.log1p(np.exp(-abs(x)))
+
+
+def silu_scale(x: Array, out: Array, eps: float, smallest_normal: float) -> Any:
+    """The gate magnifies a rounding of x by x * (1 - sigmoid). Where exp(x) underflows the result is lost with it."""
+    magnification = 1 + abs(x * sigmoid(-x)) if np.iscomplexobj(x) else 1 - np.fmin(x, 0)
+    return abs(out) * np.where(np.exp(x.real) < smallest_normal, 1 / eps, magnification)
+
+
+def gated_gradient_floor(x: Array, out: Array, eps: float, precision: int, smallest_normal: float) -> Any:
+    """For x times a gate, such as sigmoid(x) or tanh(softplus(x)).
+
+    The slope has x times 1 - sigmoid or 1 - tanh ** 2. That difference is off by a rounding of 1, until at about
+    x = precision it is exactly 0. In the negative tail the slope is about out, and is lost where exp(x) underflows.
+    """
+    tail = abs(out) * np.where(np.exp(x.real) < smallest_normal, 1 / eps, 1)
+    if np.iscomplexobj(x):
+        return np.where(x.real > -2, 1 + abs(out) * np.fmin(1, np.exp(-x.real) / eps), tail)
+    return np.where(x > -2, 1 + np.fmin(x, precision), tail)
+
+
+def softplus_scale(x: Array, beta: float, out: Array, eps: float, smallest_normal: float) -> Any:
+    """In the negative tail out is exp(beta * x) / beta, which magnifies the product's rounding by -beta * x.
+
+    Where that exponential underflows, the whole result may be lost. Above 20 the threshold only guards against
+    overflow, so the function without it, which is larger by exp(-beta * x) / beta, is right too.
+    """
+    magnification = np.where(np.exp(beta * x) < smallest_normal, 1 / eps, 1 - np.fmin(beta * x, 0))
+    return np.where(beta * x > 20, np.exp(-beta * x) / (beta * eps), out * magnification)
+
+
+def softplus_gradient_floor(x: Array, beta: float, out: Array, eps: float, order: int) -> Any:
+    """Kernels take the slope from the rounded output, as 1 - exp(-beta * out) or exp(beta * (x - out)).
+
+    The first is off by a rounding of 1, and the second by one of beta * out, but never by more than the slope's
+    distance from 0 or 1. Each further derivative brings a factor beta.
+    """
+    exponent = np.where(beta * x > 20, np.inf, beta * out)
+    return beta ** (order - 1) * (1 + np.fmin(exponent, np.exp(-abs(beta * x)) / eps))

@@ -49,6 +49,20 @@ def gammaincc(x: Array, y: Array) -> Any:
     return special.gammaincc(x, y)
 
 
+def gammaincc_gradient_floor(x: Array, y: Array, order: int) -> Any:
+    """The slope in y is -exp((x - 1) log(y) - y - lgamma(x)).
+
+    Each term of the exponent is rounded, and an absolute error there is a relative one of the slope. The second
+    derivative has the further factor (x - 1) / y - 1, whose terms may cancel.
+    """
+    from scipy import special
+
+    log_gamma = special.gammaln(np.asarray(x, np.float64))
+    slope = np.exp((x - 1) * np.log(y) - y - log_gamma)
+    terms = np.where(x > 0, (x + 1) * abs(np.log(y)) + y + abs(log_gamma), 0)
+    return slope * terms * (1 + abs(x - 1) / y) ** (order - 1)
+
+
 def clip(x: Array, min: float, max: float) -> Any:
     # An infinite bound would turn integers into floats.
     x = np.where(x < min, min, x) if min > -np.inf else x
@@ -57,6 +71,8 @@ def clip(x: Array, min: float, max: float) -> Any:
 
 def clip_to_finite(x: Array, min: float, max: float, dtype_under_test: str) -> Any:
     """A bound that is left out is the dtype's largest number."""
+    if x.dtype.kind in "Oiu":
+        return clip(x, min, max)
     largest = _format(dtype_under_test)[2]
     return clip(x, -largest if min == -np.inf else min, largest if max == np.inf else max)
 

@@ -30,9 +30,18 @@ def unfold(x: Array, kernel_sizes: Pair, strides: Pair, paddings: Pair, dilation
     return images[..., pixels].reshape(batch, channels * len(pixels), pixels.shape[1])
 
 
-def fold(x: Array, output_sizes: Pair, kernel_sizes: Pair, strides: Pair, paddings: Pair, dilations: Pair) -> Array:
+def fold(
+    x: Array,
+    output_sizes: Pair,
+    kernel_sizes: Pair,
+    strides: Pair,
+    paddings: Pair,
+    dilations: Pair,
+    dtype_under_test: str = "",
+) -> Array:
     pixels = _pixels(output_sizes, kernel_sizes, strides, paddings, dilations)
     batch, channels = len(x), x.shape[1] // len(pixels)
     images = np.zeros((batch, channels, output_sizes[0] * output_sizes[1] + 1), x.dtype)
-    np.add.at(np.moveaxis(images, -1, 0), pixels.ravel(), np.moveaxis(x.reshape(batch, channels, pixels.size), -1, 0))
+    add = np.bitwise_or if dtype_under_test == "bool" else np.add
+    add.at(np.moveaxis(images, -1, 0), pixels.ravel(), np.moveaxis(x.reshape(batch, channels, pixels.size), -1, 0))
     return images[..., :-1].reshape(batch, channels, *output_sizes)

@@ -40,3 +40,27 @@ def stft(x: Array, window: Array, n_fft: int, hop_length: int, normalized: bool,
     frames = x[:, np.arange(n_fft)[:, None] + starts] * window[:, None]
     spectra = c2c(frames + 0j, (1,), "ortho" if normalized else "backward", forward=True)
     return spectra[:, : n_fft // 2 + 1] if onesided else spectra
+
+
+def _windowed_frames(x: Array, window: Array, hop_length: int) -> Any:
+    """As [batch, n_fft, frames]."""
+    frames = np.lib.stride_tricks.sliding_window_view(x, len(window), 1)[:, ::hop_length]
+    return (frames * window).swapaxes(1, 2)
+
+
+def stft_intermediates(x: Array, window: Array, n_fft: int, hop_length: int) -> Any:
+    """Bluestein's algorithm convolves at up to four times the length, and divides by that last."""
+    return 8 * n_fft * abs(_windowed_frames(x, window, hop_length)).sum(1, keepdims=True)
+
+
+def stft_scale(
+    x: Array, window: Array, n_fft: int, normalized: bool, hop_length: int, out: Array, smallest_normal: float
+) -> Any:
+    """The bound of the accuracy model `fft`, for each frame.
+
+    Each of about log(n_fft) passes rounds terms as large as the frame's norm. Rounded twiddle factors leak some of
+    the largest bin into the others, and each term may underflow.
+    """
+    norm = np.sqrt((_windowed_frames(x, window, hop_length) ** 2).sum(1, keepdims=True) / (n_fft if normalized else 1))
+    leakage = abs(out).max(1, keepdims=True, initial=-np.inf) / 8
+    return (1 + np.log(n_fft)) / 3 * (abs(out) + norm) + leakage + n_fft * smallest_normal

@@ -11,7 +11,7 @@ Array = NDArray[Any]
 Ints = tuple[int, ...]
 
 
-def gather(x: Array, index: Array, axis: int) -> Array:
+def gather(x: Array, index: Array, axis: int, negative_indices: bool = False) -> Array:
     return x[(slice(None),) * (axis % x.ndim) + (index,)]
 
 
@@ -80,10 +80,22 @@ def expand_as(x: Array, y: Array) -> Array:
     return np.full(y.shape, x)
 
 
-def pad(x: Array, paddings: Ints, pad_value: complex) -> Array:
+def _continued(places: Array, n: int, mode: str) -> Array:
+    """The places within an axis of length n that stand for those beyond it."""
+    if mode == "replicate" or n < 2:
+        return np.clip(places, 0, n - 1)
+    return places % n if mode == "circular" else n - 1 - abs(places % (2 * n - 2) - (n - 1))
+
+
+def pad(x: Array, paddings: Ints, pad_value: complex, mode: str = "constant") -> Array:
     widths = np.reshape(paddings, (-1, 2))
+    if mode != "constant":
+        for axis, (n, (before, after)) in enumerate(zip(x.shape, widths, strict=True)):
+            x = gather(x, _continued(np.arange(-before, n + after), n, mode), axis)
+        return x
     out = np.full(x.shape + widths.sum(axis=1), np.asarray(pad_value).astype(x.dtype))
-    out[tuple(slice(before, before + n) for before, n in zip(paddings[::2], x.shape, strict=True))] = x
+    kept = x[tuple(slice(cut[0], n - cut[1]) for cut, n in zip(np.maximum(-widths, 0), x.shape, strict=True))]
+    out[tuple(slice(start, start + n) for start, n in zip(np.maximum(widths[:, 0], 0), kept.shape, strict=True))] = kept
     return out
 
 

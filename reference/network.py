@@ -4,11 +4,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from opcheck.reference.attention import Attention
 
 Array = NDArray[Any]
 
 
 def cross_entropy(logits: Array, label: Array, ignore_index: int, reduction: str) -> Any:
+    """Without weights, smoothing or further outputs. Users' specs name it; the catalogue's is in class_loss."""
     counted = label != ignore_index
     shifted = logits - logits.max(1, keepdims=True)
     losses = np.where(counted, np.log(np.exp(shifted).sum(1)) - shifted[np.arange(len(label)), label * counted], 0)
@@ -18,38 +20,68 @@ def cross_entropy(logits: Array, label: Array, ignore_index: int, reduction: str
 
 
 def attention(
-    q: Array, k: Array, v: Array, mask: Array | None, causal: bool, scale: float, enable_gqa: bool
+    q: Array,
+    k: Array,
+    v: Array,
+    mask: Array | None,
+    causal: bool,
+    scale: float,
+    enable_gqa: bool,
+    bias: Array | None = None,
+    key_lengths: Array | None = None,
+    alignment: str = "none",
+    window_left: int = -1,
+    window_right: int = -1,
+    softcap: float = 0,
+    v_width: int = 0,
+    zero_empty_rows: bool = False,
+    lse_base: str = "any",
 ) -> tuple[Array, Array]:
-    scores = _scores(q, k, mask, causal, scale)
-    top = scores.max(-1, keepdims=True)
-    weights = np.exp(scores - top)
-    total = weights.sum(-1, keepdims=True)
-    return weights @ _for_each_head(q, v) / total, (top + np.log(total))[..., 0]
+    call = Attention.of(locals())
+    return call.out, call.lse
+
+
+def attention_scale(bits: int, smallest_normal: float, **given: Any) -> Any:
+    return Attention.of(given).out_scale(bits, smallest_normal)
+
+
+def attention_lse_scale(data_eps: float, eps: float, **given: Any) -> Any:
+    return 0 if given["lse_base"] == "any" else Attention.of(given).lse_scale(data_eps, eps)
+
+
+def attention_largest_sum(narrowing: float, **given: Any) -> Any:
+    return Attention.of(given).largest_sum() * narrowing
+
+
+def attention_largest_score(**given: Any) -> Any:
+    return 0 if given["lse_base"] == "any" else Attention.of(given).largest_score()
+
+
+def attention_unjudged(**given: Any) -> Any:
+    return Attention.of(given).out_unjudged()
+
+
+def attention_lse_unjudged(**given: Any) -> Any:
+    return given["lse_base"] == "any" or Attention.of(given).lse_unjudged()
+
+
+def attention_q_terms(**given: Any) -> Any:
+    call = Attention.of(given)
+    return call.factor * call.common_terms()[0]
+
+
+def attention_k_terms(**given: Any) -> Any:
+    call = Attention.of(given)
+    return call.factor * call.common_terms()[1]
 
 
 def common_terms(q: Array, k: Array, v: Array, mask: Array | None, causal: bool, scale: float, lse: Array) -> Any:
-    """For the gradients of q and of k: what sum(out * out_grad) brings to each, before it cancels."""
-    weights = np.exp(_scores(q, k, mask, causal, scale) - lse[..., None])
-    spread = weights * (weights @ abs(_for_each_head(q, v))).sum(-1, keepdims=True)
-    return spread @ abs(_for_each_head(q, k)), (spread.mT @ abs(q)).reshape(*k.shape[:2], -1, *k.shape[2:]).sum(2)
-
-
-def _for_each_head(q: Array, shared: Array) -> Array:
-    return shared if shared.shape[1] == q.shape[1] else np.repeat(shared, q.shape[1] // shared.shape[1], 1)
-
-
-def _scores(q: Array, k: Array, mask: Array | None, causal: bool, scale: float) -> Any:
-    scores = q @ _for_each_head(q, k).mT * (scale or 1 / np.sqrt(q.dtype.type(q.shape[-1])))
-    if mask is not None:
-        scores = np.where(mask, scores, -np.inf)
-    if causal:
-        places = np.arange(q.shape[-2])
-        scores = np.where(places <= places[:, None], scores, -np.inf)
-    return scores
+    """For specs that call it in an expression."""
+    return Attention(q, k, v, mask, causal=causal, scale=scale).common_terms()
 
 
 def swiglu(x: Array, y: Array) -> Any:
-    return x * y * np.exp(np.minimum(x, 0)) / (1 + np.exp(-abs(x)))
+    return x * np.exp(np.minimum(x, 0)) / (1 + np.exp(-abs(x))) * y
 
 
 def rotary_embedding(x: Array, cos: Array, sin: Array, interleaved: bool) -> Array:
@@ -59,3 +91,20 @@ def rotary_embedding(x: Array, cos: Array, sin: Array, interleaved: bool) -> Arr
     out[firsts] = x[firsts] * cos - x[seconds] * sin
     out[seconds] = x[seconds] * cos + x[firsts] * sin
     return out
+
+
+def _rotary_products(x: Array, cos: Array, sin: Array, interleaved: bool) -> Any:
+    """For each element, the total size of its two products."""
+    straight, crossed = (rotary_embedding(x, *tables, interleaved) for tables in ((cos, 0 * cos), (0 * sin, sin)))
+    return abs(straight) + abs(crossed)
+
+
+def rotary_scale(
+    x: Array, cos: Array, sin: Array, interleaved: bool, smallest_normal: float, narrowing: float, eps: float
+) -> Any:
+    return _rotary_products(x, cos, sin, interleaved) + smallest_normal * (1 + narrowing / eps)
+
+
+def rotary_stored(x: Array, cos: Array, sin: Array, interleaved: bool, smallest_normal: float) -> Any:
+    """Both products. They may cancel, so each is allowed a whole ulp, as a result is."""
+    return 2 * (_rotary_products(x, cos, sin, interleaved) + 2 * smallest_normal)

@@ -1,6 +1,6 @@
 """Ops that order elements."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Violations = Iterator[tuple[str, Array, str]]
+
+_NOT_IN_OUT = "names an element of x that differs from the one in out"
 
 
 def topk(x: Array, k: int, axis: int, largest: bool) -> tuple[Array, Array]:
@@ -36,7 +38,7 @@ def verify_topk(x: Array, k: int, axis: int, largest: bool, out: Array, indices:
     named, outside = _named(x, indices, axis)
     yield "indices", outside, "lies outside the axis"
     yield "indices", _repeats(indices, axis), "stands twice"
-    yield "indices", _differs(named, out), "names an element of x that differs from the one in out"
+    yield "indices", _differs(named, out), _NOT_IN_OUT
 
     ranks = np.argsort(np.argsort(out, axis), axis)
     best = np.take_along_axis(np.sort(topk(x, k, axis, largest)[0], axis), ranks, axis)
@@ -84,6 +86,20 @@ def verify_argsort(x: Array, axis: int, descending: bool, stable: bool, out: Arr
         yield "out", _misplaced(out, right, *orders, axis) & (named == named), "changes the order of a tie"
 
 
+def sort_with_indices(x: Array, axis: int, descending: bool) -> tuple[Array, Array]:
+    indices = argsort(x, axis, descending)
+    return np.take_along_axis(x, indices, axis), indices
+
+
+def verify_sort_with_indices(
+    x: Array, axis: int, descending: bool, stable: bool, out: Array, indices: Array | None
+) -> Violations:
+    yield from verify_sort(x, axis, descending, out)
+    if indices is not None:
+        yield from (("indices", *found[1:]) for found in verify_argsort(x, axis, descending, stable, indices))
+        yield "indices", _differs(_named(x, indices, axis)[0], out), _NOT_IN_OUT
+
+
 def kthvalue(x: Array, k: int, axis: int, keepdim: bool) -> tuple[Array, Array]:
     indices = np.argsort(x, axis, kind="stable").take([k - 1], axis)
     out = np.take_along_axis(x, indices, axis)
@@ -99,7 +115,7 @@ def is_inside_a_tie(x: Array, k: int, axis: int) -> Array:
 def verify_kthvalue(x: Array, axis: int, keepdim: bool, out: Array, indices: Array) -> Violations:
     named, outside = _named(x, indices if keepdim else np.expand_dims(indices, axis), axis)
     yield "indices", outside.reshape(out.shape), "lies outside the axis"
-    yield "indices", _differs(named.reshape(out.shape), out), "names an element of x that differs from the one in out"
+    yield "indices", _differs(named.reshape(out.shape), out), _NOT_IN_OUT
 
 
 def searchsorted(sorted_sequence: Array, values: Array, out_int32: bool, right: bool) -> Array:
@@ -130,3 +146,42 @@ def verify_argmax(x: Array, axis: int, flatten: bool, out: Array) -> Violations:
 
 def verify_argmin(x: Array, axis: int, flatten: bool, out: Array) -> Violations:
     return _verify_extreme(x, axis, flatten, out, np.less, "smallest")
+
+
+def _selected(x: Array, axis: int, keepdim: bool, flatten: bool, choose: Callable[[Array], Array]) -> tuple[Any, Any]:
+    """`choose` gives an index for each row."""
+    rows = x.ravel() if flatten else np.moveaxis(x, axis, -1)
+    indices = np.asarray(choose(rows))
+    out = np.take_along_axis(rows, indices[..., None], -1)[..., 0]
+    kept = (tuple(range(x.ndim)) if flatten else axis) if keepdim else ()
+    return np.expand_dims(out, kept), np.expand_dims(indices, kept)
+
+
+def max_with_index(x: Array, axis: int, keepdim: bool, flatten: bool) -> tuple[Any, Any]:
+    return _selected(x, axis, keepdim, flatten, lambda rows: rows.argmax(-1))
+
+
+def min_with_index(x: Array, axis: int, keepdim: bool, flatten: bool) -> tuple[Any, Any]:
+    return _selected(x, axis, keepdim, flatten, lambda rows: rows.argmin(-1))
+
+
+def median(x: Array, axis: int, keepdim: bool, flatten: bool) -> tuple[Any, Any]:
+    def middle(rows: Array) -> Array:
+        order = np.argsort(rows, kind="stable")  # which puts NaN last
+        return np.where((rows != rows).any(-1), order[..., -1], order[..., (rows.shape[-1] - 1) // 2])
+
+    return _selected(x, axis, keepdim, flatten, middle)
+
+
+def median_is_inside_a_tie(x: Array, axis: int, flatten: bool) -> Array:
+    rows = x.ravel() if flatten else np.moveaxis(x, axis, -1)
+    return is_inside_a_tie(rows, (rows.shape[-1] + 1) // 2, -1)
+
+
+def verify_index_of_out(x: Array, axis: int, flatten: bool, out: Array, indices: Array | None) -> Violations:
+    if indices is None:
+        return
+    rows = x.ravel() if flatten else np.moveaxis(x, axis, -1)
+    named, outside = _named(rows, indices.reshape(*rows.shape[:-1], 1), -1)
+    yield "indices", outside.reshape(out.shape), "lies outside the axis"
+    yield "indices", _differs(named.reshape(out.shape), out), _NOT_IN_OUT

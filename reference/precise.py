@@ -1,8 +1,9 @@
-"""The unary and special functions of one finite element, in mpmath. None leaves the reference in force.
+"""Ops on one finite element, where no function of mpmath will do as it is. None leaves the reference in force.
 
-mpmath has neither a negative zero nor real poles, so what hangs on those is left to the reference.
+mpmath has neither a negative zero nor real poles, so what depends on those is left to the reference.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import mpmath
@@ -10,52 +11,43 @@ import mpmath
 _FAR = 10**6  # past this exp is beyond every float, and mpmath would work on a huge exponent
 
 
+def _principal(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """None outside a real domain, and on the axes of the complex plane, where the cuts lie."""
+
+    def value(x: Any) -> Any:
+        if not _is_complex(x):
+            result = function(x)
+            return None if _is_complex(result) or not mpmath.isfinite(result) else result
+        if not (x.real and x.imag):
+            return None
+        # mpmath's complex formulas add x to 1, and would lose a small part.
+        with mpmath.extraprec(max(0, -mpmath.mag(x.real), -mpmath.mag(x.imag))):
+            return function(x)
+
+    return value
+
+
+acos, asin, atan = map(_principal, (mpmath.acos, mpmath.asin, mpmath.atan))
+acosh, asinh, atanh = map(_principal, (mpmath.acosh, mpmath.asinh, mpmath.atanh))
+log, log10, log1p = map(_principal, (mpmath.log, mpmath.log10, mpmath.log1p))
+log2 = _principal(lambda x: mpmath.log(x, 2))
+rsqrt = _principal(lambda x: 1 / mpmath.sqrt(x) if x else mpmath.inf)
+
+
 def abs(x: Any) -> Any:
     return mpmath.fabs(x)
 
 
-def sign(x: Any) -> Any:
-    return mpmath.sign(x)
-
-
 def exp(x: Any) -> Any:
-    return mpmath.exp(mpmath.mpc(_held(x.real), x.imag) if _is_complex(x) else _held(x))
+    return mpmath.exp(_held(x))
 
 
 def expm1(x: Any) -> Any:
     return mpmath.expm1(_held(x))
 
 
-def log(x: Any) -> Any:
-    return mpmath.log(x) if x > 0 else None
-
-
-def log1p(x: Any) -> Any:
-    return mpmath.log1p(x) if x > -1 else None
-
-
-def log2(x: Any) -> Any:
-    return mpmath.log(x, 2) if x > 0 else None
-
-
-def log10(x: Any) -> Any:
-    return mpmath.log10(x) if x > 0 else None
-
-
 def sqrt(x: Any) -> Any:
     return None if x.real < 0 and not x.imag else mpmath.sqrt(x)
-
-
-def sin(x: Any) -> Any:
-    return mpmath.sin(x)
-
-
-def cos(x: Any) -> Any:
-    return mpmath.cos(x)
-
-
-def tan(x: Any) -> Any:
-    return mpmath.tan(x)
 
 
 def sinh(x: Any) -> Any:
@@ -70,32 +62,16 @@ def tanh(x: Any) -> Any:
     return mpmath.tanh(_held(x))
 
 
-def asin(x: Any) -> Any:
-    return mpmath.asin(x) if abs(x) <= 1 else None
+def sin(x: Any) -> Any:
+    return -1j * sinh(1j * x) if _is_complex(x) else mpmath.sin(x)
 
 
-def acos(x: Any) -> Any:
-    return mpmath.acos(x) if abs(x) <= 1 else None
+def cos(x: Any) -> Any:
+    return cosh(1j * x) if _is_complex(x) else mpmath.cos(x)
 
 
-def atan(x: Any) -> Any:
-    return mpmath.atan(x)
-
-
-def asinh(x: Any) -> Any:
-    return mpmath.asinh(x)
-
-
-def acosh(x: Any) -> Any:
-    return mpmath.acosh(x) if x >= 1 else None
-
-
-def atanh(x: Any) -> Any:
-    return mpmath.atanh(x) if abs(x) < 1 else None
-
-
-def rsqrt(x: Any) -> Any:
-    return 1 / mpmath.sqrt(x) if x > 0 else None
+def tan(x: Any) -> Any:
+    return -1j * tanh(1j * x) if _is_complex(x) else mpmath.tan(x)
 
 
 def reciprocal(x: Any) -> Any:
@@ -106,50 +82,18 @@ def square(x: Any) -> Any:
     return x**2
 
 
-def floor(x: Any) -> Any:
-    return mpmath.floor(x)
-
-
-def ceil(x: Any) -> Any:
-    return mpmath.ceil(x)
-
-
 def trunc(x: Any) -> Any:
-    return sign(x) * floor(abs(x))
-
-
-def conj(x: Any) -> Any:
-    return mpmath.conj(x)
+    return mpmath.sign(x) * mpmath.floor(abs(x))
 
 
 def angle(x: Any) -> Any:
     return None if x.real <= 0 and not x.imag and (_is_complex(x) or not x) else mpmath.arg(x)
 
 
-def isnan(x: Any) -> Any:
-    return mpmath.isnan(x)
-
-
-def isinf(x: Any) -> Any:
-    return mpmath.isinf(x)
-
-
-def isfinite(x: Any) -> Any:
-    return mpmath.isfinite(x)
-
-
 def logit(x: Any, eps: float) -> Any:
     if eps > 0:
         x = min(max(x, mpmath.mpf(eps)), 1 - mpmath.mpf(eps))
     return mpmath.log(x / (1 - x)) if 0 < x < 1 else None
-
-
-def erf(x: Any) -> Any:
-    return mpmath.erf(_held(x))
-
-
-def erfinv(x: Any) -> Any:
-    return mpmath.erfinv(x) if abs(x) < 1 else None
 
 
 def lgamma(x: Any) -> Any:
@@ -168,6 +112,26 @@ def gammaincc(x: Any, y: Any) -> Any:
     return mpmath.gammainc(x, y, regularized=True) if 1e-20 < x < 1000 and 1e-40 < y < 2000 else None
 
 
+def atan2(x: Any, y: Any) -> Any:
+    return mpmath.atan2(x, y) if x else None
+
+
+def logaddexp(x: Any, y: Any) -> Any:
+    return max(x, y) + mpmath.log1p(mpmath.exp(_held(-abs(x - y))))
+
+
+def ldexp(x: Any, y: int) -> Any:
+    return x * mpmath.mpf(2) ** y
+
+
+def pow(x: Any, y: Any) -> Any:
+    if not x or (x.real < 0 and not x.imag and (_is_complex(x) or not mpmath.isint(y))):
+        return None
+    if _is_complex(x) or _is_complex(y):
+        return exp(y * mpmath.log(x))
+    return exp(y * mpmath.log(abs(x))) * (-1 if x < 0 and not mpmath.isint(y / 2) else 1)
+
+
 def _is_pole(x: Any) -> bool:
     return bool(x <= 0 and mpmath.isint(x))
 
@@ -177,4 +141,6 @@ def _is_complex(x: Any) -> bool:
 
 
 def _held(x: Any) -> Any:
-    return x if abs(x) < _FAR else sign(x) * _FAR
+    if _is_complex(x):
+        return mpmath.mpc(_held(x.real), x.imag)
+    return x if abs(x) < _FAR else mpmath.sign(x) * _FAR

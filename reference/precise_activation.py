@@ -62,6 +62,10 @@ def silu(x: Any) -> Any:
     return x * sigmoid(x)
 
 
+def swiglu(x: Any, y: Any) -> Any:
+    return silu(x) * y
+
+
 def mish(x: Any) -> Any:
     return x * mpmath.tanh(_log1p_exp(_held(x)))
 
@@ -87,4 +91,4 @@ def _between(x: Any, low: float, high: float) -> Any:
 
 
 def _held(x: Any) -> Any:
-    return _between(x, -_FAR, _FAR)
+    return mpmath.mpc(_held(x.real), x.imag) if isinstance(x, mpmath.mpc) else _between(x, -_FAR, _FAR)

@@ -41,6 +41,14 @@ def product_leaves_range(x: Array, dim: int, exclusive: bool, reverse: bool, lea
     return _put_back(np.logical_or.accumulate(leaves, -1), dim, reverse)
 
 
+def cumprod_unjudged(
+    x: Array, dim: int, exclusive: bool, reverse: bool, eps: float, largest: float, smallest_normal: float
+) -> Any:
+    """A parallel scan multiplies any run of neighbours first. A complex product's smaller part underflows sooner."""
+    least = smallest_normal / eps if np.iscomplexobj(x) else smallest_normal
+    return x.dtype.kind not in "Oiub" and product_leaves_range(x, dim, exclusive, reverse, least, largest)
+
+
 def logcumsumexp(x: Array, axis: int, flatten: bool, reverse: bool) -> Array:
     terms = _terms(x.ravel() if flatten else x, axis, False, reverse, 0)
     return _put_back(np.logaddexp.accumulate(terms, -1), axis, reverse)

@@ -13,6 +13,8 @@ def abs(x: Array) -> Any:
 
 
 def sign(x: Array) -> Any:
+    if np.iscomplexobj(x):
+        return np.where(x == 0, 0, np.exp(1j * angle(x)))
     return (x > 0).astype(x.dtype) - (x < 0)
 
 
@@ -21,7 +23,10 @@ def exp(x: Array) -> Any:
 
 
 def expm1(x: Array) -> Any:
-    return np.expm1(x)
+    if not np.iscomplexobj(x):
+        return np.expm1(x)
+    # NumPy's multiplies infinity by zero where C's exp does not.
+    return np.where(np.isfinite(x) & (x.real < 1), np.expm1(x), np.exp(x) - 1)
 
 
 def log(x: Array) -> Any:
@@ -29,7 +34,13 @@ def log(x: Array) -> Any:
 
 
 def log1p(x: Array) -> Any:
-    return np.log1p(x)
+    if not np.iscomplexobj(x):
+        return np.log1p(x)
+    # NumPy's rounds 1 + x.
+    near = np.log1p(x.real * (2 + x.real) + x.imag * x.imag) / 2 + 1j * np.arctan2(x.imag, 1 + x.real)
+    moved = x.copy()
+    moved.real += 1  # a complex sum would turn -0j into 0j, and so cross the cut
+    return np.where(abs(x) < 0.5, near, np.log(moved))
 
 
 def log2(x: Array) -> Any:
@@ -139,7 +150,7 @@ def logit(x: Array, eps: float) -> Any:
 
 
 def trunc(x: Array) -> Any:
-    return np.modf(x)[1]
+    return np.modf(x)[1] if x.dtype.kind == "f" else x
 
 
 def floor(x: Array) -> Any:
@@ -154,11 +165,39 @@ def round(x: Array, decimals: int) -> Any:
     return _rounded(x, decimals, halves_to_even=True)
 
 
+def round_unjudged(x: Array, decimals: int, eps: float) -> Any:
+    """Some kernels round x itself, and others a rounded x * 10 ** decimals. Beside a half, either neighbour is right.
+
+    From 1 / eps on, every float is whole.
+    """
+    if np.iscomplexobj(x):
+        return round_unjudged(x.real, decimals, eps) | round_unjudged(x.imag, decimals, eps)
+    if x.dtype.kind != "f":
+        return False
+    shifted = x * 10.0**decimals
+    is_near_a_half = np.abs(shifted - np.floor(shifted) - 0.5) <= 2 * eps * np.abs(shifted)
+    return decimals != 0 and (np.abs(shifted) < 1 / eps) & is_near_a_half
+
+
+def round_singular(x: Array, decimals: int, order: int) -> Any:
+    shifted = np.stack([x.real, x.imag]) * 10.0**decimals
+    return ((shifted % 1 == 0.5) | (np.abs(shifted) > 2 ** (16 if order == 1 else 10))).any(0)
+
+
 def round_half_away(x: Array, decimals: int) -> Any:
     return _rounded(x, decimals, halves_to_even=False)
 
 
 def _rounded(x: Array, decimals: int, halves_to_even: bool) -> Any:
+    if np.iscomplexobj(x):
+        result = x.copy()
+        result.real, result.imag = (_rounded(part, decimals, halves_to_even) for part in (x.real, x.imag))
+        return result
+    if x.dtype == object:
+        unit = 10 ** max(-decimals, 0)
+        count, twice_the_rest = np.abs(x) // unit, np.abs(x) % unit * 2
+        stays = (twice_the_rest == unit) & (count % 2 == 0) & halves_to_even
+        return sign(x) * (count + ((twice_the_rest >= unit) & ~stays)) * unit
     shift = x.dtype.type(10) ** decimals
     fraction, whole = np.modf(x * shift)
     stays = (abs(fraction) == 0.5) & (whole % 2 == 0) & halves_to_even
@@ -181,10 +220,25 @@ def cast(x: Array, dtype: str) -> Any:
     """The check rounds a float result, and leaves open an integer one that does not fit."""
     if dtype == "bool":
         return x != 0
+    x = x.real
     if "float" in dtype or x.dtype.kind != "f":
         return x + 0 if x.dtype == bool else x
     # The largest 64-bit integers are no floats, so a float that does not fit must not round to one of them.
     return np.where(abs(x + 0.5) < 2.0**63, trunc(x), np.where(x == -(2.0**63), x, np.nan))
+
+
+def cast_unjudged(x: Array, dtype: str) -> Any:
+    """Most hardware reaches 16 bits through float32, and so rounds twice.
+
+    That changes the result only for an x that is no float32, and lies within a float32's spacing of a tie.
+    """
+    from opcheck.core import arrays
+
+    if dtype not in ("float16", "bfloat16"):
+        return False
+    x = x.real
+    below, above = (arrays.cast(x * (1 + side * 2**-23), dtype).astype(np.float64) for side in (-1, 1))
+    return (arrays.cast(x, "float32").astype(np.float64) != x) & (below < above)
 
 
 def isnan(x: Array) -> Any:
@@ -192,8 +246,8 @@ def isnan(x: Array) -> Any:
 
 
 def isinf(x: Array) -> Any:
-    return (abs(x.real) == np.inf) | (abs(x.imag) == np.inf)
+    return (np.abs(x.real) == np.inf) | (np.abs(x.imag) == np.inf)
 
 
 def isfinite(x: Array) -> Any:
-    return (abs(x.real) < np.inf) & (abs(x.imag) < np.inf)
+    return (np.abs(x.real) < np.inf) & (np.abs(x.imag) < np.inf)

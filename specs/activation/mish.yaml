@@ -1,23 +1,6 @@
 - op: mish
+  like: gated_activation
   doc: x * tanh(softplus(x)).
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: activation.mish
   precise: precise_activation.mish
-  accuracy:
-    model: formula
-    # Where exp(x) underflows the result is lost with it, though x times it may be a normal number.
-    scale: abs(out) * (1 / eps if exp(x) < smallest_normal else 1 - min(x, 0))
-    underflows: true
-  # Infinity times zero.
-  unjudged: x == -inf
-  backward: mish_grad
-  # Kernels multiply x by 1 - tanh ** 2, which cancels until it is 0. In the other tail the slope is about out.
-  gradient_floor: >
-    1 + min(x, precision) if x > -2
-    else abs(out) * (1 / eps if exp(x) < smallest_normal else 1)
-  legacy_names: {x: X, out: Out}
+  calls: {aten: mish.default, aten_backward: mish_backward.default,
+          onnx: Mish, paddle: nn.functional.mish, jax: nn.mish, paddle_lite: "mish(x, threshold=20.0)"}

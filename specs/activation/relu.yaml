@@ -1,15 +1,11 @@
 - op: relu
+  like: unary
   doc: The larger of x and 0; NaN for NaN.
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: activation.relu
+  dtypes: [float, int]
+  on_request: [int]
   precise: precise_activation.relu
   accuracy: exact
   inplace: (x -> out)
-  backward: relu_grad
   kinks: x == 0
-  legacy_names: {x: X, out: Out}
+  calls: {aten: relu.default, aten_backward: threshold_backward.default,
+          onnx: Relu, paddle: nn.functional.relu, jax: nn.relu, paddle_lite: relu}

@@ -1,18 +1,20 @@
 - op: add
-  doc: x + y.
+  like: binary_arithmetic
+  doc: x + alpha * y; for booleans, x or y.
+  args: (Tensor x, Tensor y, int axis = -1, Scalar alpha = 1)
+  dtypes: [all]
+  on_request: [bool]
   aliases: [elementwise_add]
-  args: (Tensor x, Tensor y, int axis = -1)
-  output: Tensor(out)
-  dtypes: [float, int, complex]
-  elementwise: true
-  shape: broadcast(x, y, axis)
-  lod: x
-  reference: elementwise.add
-  accuracy: {model: arithmetic, componentwise: true}
-  inplace: (x -> out)
-  backward: add_grad
-  legacy_names: {x: X, y: Y, out: Out}
-  extra: >
-    (bool use_mkldnn = false, str mkldnn_data_type = "float32", bool use_quantizer = false,
-    float Scale_x = 1.0f, float Scale_y = 1.0f, float Scale_out = 1.0f)
-  kernels: {add_raw: axis != -1}
+  draw:
+    # Most calls have none.
+    alpha: {all: [1, 1, 1, 1, 1, 2, -1, 0.1, -0.001], int: [1, 1, 1, 1, 2, 3, -1], unsigned: [1, 1, 1, 2, 3], bool: [1]}
+  accuracy:
+    model: arithmetic
+    componentwise: true
+    # Both alpha and its product with y are rounded, unless the two steps are fused.
+    scale: 0 if alpha == 1 else 2 * abs(alpha * y) + smallest_normal
+    intermediates: 0 if alpha == 1 else alpha * y if is_integer(y) else alpha * y * narrowing
+  # No standard defines a complex product with an infinite part.
+  unjudged: alpha != 1 and is_complex(y) and not isfinite(y)
+  calls: {aten: ["add.Tensor(x, y, alpha=alpha)", "add.Scalar(x, number(y), alpha)"], onnx: Add,
+          array_api: add, paddle: add, jax: numpy.add, operator: add, paddle_lite: "elementwise_add(x, y, axis=axis)"}

@@ -1,27 +1,31 @@
 - op: divide
-  doc: x / y.
+  like: binary_arithmetic
+  doc: x / y, or with a rounding_mode the whole number next to that, towards 0 or below.
+  args: (Tensor x, Tensor y, int axis = -1, str rounding_mode = "none")
+  draw:
+    rounding_mode: {all: [none, none, none, none, trunc, floor], complex: [none]}
   aliases: [elementwise_div]
-  args: (Tensor x, Tensor y, int axis = -1)
-  output: Tensor(out)
   dtypes: [float, complex]
   framework_dtypes: [int]
-  elementwise: true
-  shape: broadcast(x, y, axis)
-  lod: x
-  reference: elementwise.divide
   conventions: {truncating-divide: elementwise.truncating_divide}
   accuracy:
     model: arithmetic
-    ulps: 4 if is_complex(x) else 2
-  # No standard says what complex division does at the ends of the range, zero and infinity included.
-  unjudged: >
-    y == 0 if is_integer(x)
-    else is_complex(x) and (max(abs(x), abs(y), abs(out)) > largest / 4
-    or abs(y) < 4 / largest or 0 < abs(x) < 4 / largest)
-  inplace: (x -> out)
-  backward: divide_grad
-  legacy_names: {x: X, y: Y, out: Out}
-  extra: >
-    (bool use_mkldnn = false, str mkldnn_data_type = "float32", bool use_quantizer = false,
-    float Scale_x = 1.0f, float Scale_y = 1.0f, float Scale_out = 1.0f)
-  kernels: {divide_raw: axis != -1}
+    ulps: elementwise.divide_ulps
+    scale: elementwise.truncation_scale
+  # x / y, which is divided by y again.
+  gradient_stored: {x: 0, y: derivative}
+  unjudged: elementwise.divide_unjudged
+  # At a jump, or where jumps lie closer together than the steps of a numerical derivative.
+  singular: rounding_mode != "none" and abs(x / y) > 2 ** (16 if order == 1 else 10)
+  calls:
+    aten:
+      - div.Tensor
+      - div.Scalar(x, number(y))
+      - div.Tensor_mode(x, y, rounding_mode=none if rounding_mode == "none" else rounding_mode)
+      - div.Scalar_mode(x, number(y), rounding_mode=none if rounding_mode == "none" else rounding_mode)
+    onnx: Div
+    array_api: divide
+    paddle: divide
+    jax: numpy.divide
+    operator: truediv
+    paddle_lite: elementwise_div(x, y, axis=axis)

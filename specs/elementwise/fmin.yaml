@@ -1,17 +1,10 @@
 - op: fmin
+  like: extremum
   doc: The smaller of x and y; where one is NaN, the other.
   aliases: [elementwise_fmin]
   args: (Tensor x, Tensor y)
-  output: Tensor(out)
-  dtypes: [float, int]
-  elementwise: true
+  dtypes: [bool, int, float]
+  on_request: [bool]
   shape: broadcast(x, y)
-  lod: x
-  reference: elementwise.fmin
-  accuracy: exact
-  backward: fmin_grad
-  kinks: x == y
-  legacy_names: {x: X, y: Y, out: Out}
-  extra: >
-    (bool use_mkldnn = false, str mkldnn_data_type = "float32", bool use_quantizer = false,
-    float Scale_x = 1.0f, float Scale_y = 1.0f, float Scale_out = 1.0f)
+  kernels: null
+  calls: {aten: fmin.default, paddle: fmin, jax: numpy.fmin}

@@ -1,13 +1,12 @@
 - op: minus
+  like: binary
   doc: x - y for operands of one shape.
-  args: (Tensor x, Tensor y)
-  output: Tensor(out)
-  dtypes: [float]
-  elementwise: true
   requires: x == y
   shape: x
   lod: x
   reference: elementwise.subtract
   accuracy: arithmetic
-  backward: minus_grad
+  gradient_stored: 0
   legacy_names: {x: X, y: Y, out: Out}
+  calls: {paddle: _legacy_C_ops.minus,
+          onnx: 'via named("Sub", x, y) if shape(x) == shape(y)'}

@@ -1,22 +1,16 @@
 - op: multiply
+  like: binary_arithmetic
   doc: x * y.
+  dtypes: [all]
+  on_request: [bool]
   aliases: [elementwise_mul]
-  args: (Tensor x, Tensor y, int axis = -1)
-  output: Tensor(out)
-  dtypes: [float, int, complex]
-  elementwise: true
-  shape: broadcast(x, y, axis)
-  lod: x
-  reference: elementwise.multiply
   accuracy:
     model: arithmetic
     ulps: 4 if is_complex(x) else 2
+    # Where the modulus overflows, one part may be infinity less infinity.
     intermediates: abs(x) * abs(y) if is_complex(x) else 0
+  # No standard defines a complex product with an infinite part.
   unjudged: is_complex(x) and (isinf(x) or isinf(y))
-  inplace: (x -> out)
-  backward: multiply_grad
-  legacy_names: {x: X, y: Y, out: Out}
-  extra: >
-    (bool use_mkldnn = false, str mkldnn_data_type = "float32", bool use_quantizer = false,
-    float Scale_x = 1.0f, float Scale_y = 1.0f, float Scale_out = 1.0f)
-  kernels: {multiply_raw: axis != -1}
+  calls: {aten: [mul.Tensor, "mul.Scalar(x, number(y))"], onnx: Mul,
+          array_api: multiply, paddle: multiply, jax: numpy.multiply, operator: mul,
+          paddle_lite: "elementwise_mul(x, y, axis=axis)"}

@@ -1,25 +1,18 @@
 - op: remainder
+  like: binary_arithmetic
   doc: x - y * floor(x / y), which has the sign of y.
   aliases: [elementwise_mod]
-  args: (Tensor x, Tensor y, int axis = -1)
-  output: Tensor(out)
   dtypes: [float, int]
-  elementwise: true
-  shape: broadcast(x, y, axis)
-  lod: x
-  reference: elementwise.remainder
   conventions: {c-fmod: elementwise.fmod}
-  accuracy: arithmetic
+  # An integer over zero is undefined.
   unjudged: is_integer(x) and y == 0
-  inplace: (x -> out)
-  backward: remainder_grad
   # Past this quotient the jumps lie closer together than any step of a numerical derivative;
   # a quotient that underflows is within an ulp of the jump at zero.
   singular: abs(x / y) > 2 ** (20 if order == 1 else 10) or abs(x / y) < smallest_normal
-  legacy_names: {x: X, y: Y, out: Out}
-  extra: >
-    (bool use_mkldnn = false, str mkldnn_data_type = "float32", bool use_quantizer = false,
-    float Scale_x = 1.0f, float Scale_y = 1.0f, float Scale_out = 1.0f)
   versions:
     - add: {Scale_y: 1.0}
-  kernels: {remainder_raw: axis != -1}
+  # The quotient, and what is divided for it.
+  gradient_stored: {x: 0, y: derivative}
+  calls: {aten: [remainder.Tensor, "remainder.Scalar(x, number(y))"], onnx: Mod via remainder,
+          array_api: remainder, paddle: remainder, jax: numpy.remainder, operator: mod,
+          paddle_lite: "elementwise_mod(x, y, axis=axis)"}

@@ -1,11 +1,5 @@
 - op: bitwise_and
+  like: bitwise
   doc: The and of each bit of x and y.
-  args: (Tensor x, Tensor y)
-  output: Tensor(out)
-  dtypes: [bool, int]
-  elementwise: true
-  shape: broadcast(x, y)
-  reference: logic.bitwise_and
-  accuracy: exact
-  inplace: (x -> out)
-  legacy_names: {x: X, y: Y, out: Out}
+  calls: {aten: [bitwise_and.Tensor, "bitwise_and.Scalar(x, number(y))"], onnx: BitwiseAnd, array_api: bitwise_and,
+          paddle: bitwise_and, jax: numpy.bitwise_and, paddle_lite: bitwise_and}

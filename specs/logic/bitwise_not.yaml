@@ -1,11 +1,8 @@
 - op: bitwise_not
+  like: predicate
   doc: x with each bit inverted.
-  args: (Tensor x)
-  output: Tensor(out)
   dtypes: [bool, int]
-  elementwise: true
-  shape: x
-  reference: logic.bitwise_not
-  accuracy: exact
   inplace: (x -> out)
-  legacy_names: {x: X, out: Out}
+  out_dtype: null
+  calls: {aten: bitwise_not.default, onnx: BitwiseNot, array_api: bitwise_invert,
+          paddle: bitwise_not, jax: numpy.bitwise_not, paddle_lite: bitwise_not}

@@ -1,11 +1,5 @@
 - op: bitwise_or
+  like: bitwise
   doc: The or of each bit of x and y.
-  args: (Tensor x, Tensor y)
-  output: Tensor(out)
-  dtypes: [bool, int]
-  elementwise: true
-  shape: broadcast(x, y)
-  reference: logic.bitwise_or
-  accuracy: exact
-  inplace: (x -> out)
-  legacy_names: {x: X, y: Y, out: Out}
+  calls: {aten: [bitwise_or.Tensor, "bitwise_or.Scalar(x, number(y))"], onnx: BitwiseOr, array_api: bitwise_or,
+          paddle: bitwise_or, jax: numpy.bitwise_or}

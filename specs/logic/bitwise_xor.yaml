@@ -1,11 +1,5 @@
 - op: bitwise_xor
+  like: bitwise
   doc: The exclusive or of each bit of x and y.
-  args: (Tensor x, Tensor y)
-  output: Tensor(out)
-  dtypes: [bool, int]
-  elementwise: true
-  shape: broadcast(x, y)
-  reference: logic.bitwise_xor
-  accuracy: exact
-  inplace: (x -> out)
-  legacy_names: {x: X, y: Y, out: Out}
+  calls: {aten: [bitwise_xor.Tensor, "bitwise_xor.Scalar(x, number(y))"], onnx: BitwiseXor, array_api: bitwise_xor,
+          paddle: bitwise_xor, jax: numpy.bitwise_xor}

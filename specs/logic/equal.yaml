@@ -1,11 +1,6 @@
 - op: equal
+  like: comparison
   doc: x == y. NaN equals nothing, and -0.0 equals 0.0.
-  args: (Tensor x, Tensor y)
-  output: Tensor(out)
   dtypes: [all]
-  elementwise: true
-  shape: broadcast(x, y)
-  reference: logic.equal
-  accuracy: exact
-  out_dtype: bool
-  legacy_names: {x: X, y: Y, out: Out}
+  calls: {aten: [eq.Tensor, "eq.Scalar(x, number(y))"], onnx: Equal, array_api: equal, paddle: equal, jax: numpy.equal,
+          paddle_lite: "equal(x, y, axis=-1, force_cpu=false)"}

@@ -1,11 +1,6 @@
 - op: greater_equal
+  like: comparison
   doc: x >= y; false if either is NaN.
-  args: (Tensor x, Tensor y)
-  output: Tensor(out)
-  dtypes: [bool, int, float]
-  elementwise: true
-  shape: broadcast(x, y)
-  reference: logic.greater_equal
-  accuracy: exact
-  out_dtype: bool
-  legacy_names: {x: X, y: Y, out: Out}
+  calls: {aten: [ge.Tensor, "ge.Scalar(x, number(y))"], onnx: GreaterOrEqual,
+          array_api: greater_equal, paddle: greater_equal, jax: numpy.greater_equal,
+          paddle_lite: "greater_equal(x, y, axis=-1, force_cpu=false)"}

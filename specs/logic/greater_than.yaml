@@ -1,12 +1,7 @@
 - op: greater_than
+  like: comparison
   doc: x > y; false if either is NaN.
   aliases: [greater]
-  args: (Tensor x, Tensor y)
-  output: Tensor(out)
-  dtypes: [bool, int, float]
-  elementwise: true
-  shape: broadcast(x, y)
-  reference: logic.greater_than
-  accuracy: exact
-  out_dtype: bool
-  legacy_names: {x: X, y: Y, out: Out}
+  calls: {aten: [gt.Tensor, "gt.Scalar(x, number(y))"], onnx: Greater,
+          array_api: greater, paddle: greater_than, jax: numpy.greater,
+          paddle_lite: "greater_than(x, y, axis=-1, force_cpu=false)"}

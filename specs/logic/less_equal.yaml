@@ -1,11 +1,6 @@
 - op: less_equal
+  like: comparison
   doc: x <= y; false if either is NaN.
-  args: (Tensor x, Tensor y)
-  output: Tensor(out)
-  dtypes: [bool, int, float]
-  elementwise: true
-  shape: broadcast(x, y)
-  reference: logic.less_equal
-  accuracy: exact
-  out_dtype: bool
-  legacy_names: {x: X, y: Y, out: Out}
+  calls: {aten: [le.Tensor, "le.Scalar(x, number(y))"], onnx: LessOrEqual,
+          array_api: less_equal, paddle: less_equal, jax: numpy.less_equal,
+          paddle_lite: "less_equal(x, y, axis=-1, force_cpu=false)"}

@@ -1,12 +1,6 @@
 - op: less_than
+  like: comparison
   doc: x < y; false if either is NaN.
   aliases: [less]
-  args: (Tensor x, Tensor y)
-  output: Tensor(out)
-  dtypes: [bool, int, float]
-  elementwise: true
-  shape: broadcast(x, y)
-  reference: logic.less_than
-  accuracy: exact
-  out_dtype: bool
-  legacy_names: {x: X, y: Y, out: Out}
+  calls: {aten: [lt.Tensor, "lt.Scalar(x, number(y))"], onnx: Less, array_api: less, paddle: less_than, jax: numpy.less,
+          paddle_lite: "less_than(x, y, axis=-1, force_cpu=false)"}

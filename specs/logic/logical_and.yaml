@@ -1,11 +1,8 @@
 - op: logical_and
+  like: comparison
   doc: Whether neither x nor y is 0. NaN counts as true.
-  args: (Tensor x, Tensor y)
-  output: Tensor(out)
-  dtypes: [bool, signed, float]
-  elementwise: true
-  shape: broadcast(x, y)
-  reference: logic.logical_and
-  accuracy: exact
-  out_dtype: bool
-  legacy_names: {x: X, y: Y, out: Out}
+  dtypes: [all]
+  on_request: [unsigned, complex]
+  calls: {aten: logical_and.default, array_api: logical_and, paddle: logical_and, jax: numpy.logical_and,
+          paddle_lite: logical_and,
+          onnx: 'And via logical("And", x, y)'}

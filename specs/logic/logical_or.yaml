@@ -1,11 +1,8 @@
 - op: logical_or
+  like: comparison
   doc: Whether x or y is other than 0. NaN counts as true.
-  args: (Tensor x, Tensor y)
-  output: Tensor(out)
-  dtypes: [bool, signed, float]
-  elementwise: true
-  shape: broadcast(x, y)
-  reference: logic.logical_or
-  accuracy: exact
-  out_dtype: bool
-  legacy_names: {x: X, y: Y, out: Out}
+  dtypes: [all]
+  on_request: [unsigned, complex]
+  calls: {aten: logical_or.default, array_api: logical_or, paddle: logical_or, jax: numpy.logical_or,
+          paddle_lite: logical_or,
+          onnx: 'Or via logical("Or", x, y)'}

@@ -1,11 +1,8 @@
 - op: logical_xor
+  like: comparison
   doc: Whether just one of x and y is 0. NaN counts as true.
-  args: (Tensor x, Tensor y)
-  output: Tensor(out)
-  dtypes: [bool, signed, float]
-  elementwise: true
-  shape: broadcast(x, y)
-  reference: logic.logical_xor
-  accuracy: exact
-  out_dtype: bool
-  legacy_names: {x: X, y: Y, out: Out}
+  dtypes: [all]
+  on_request: [unsigned, complex]
+  calls: {aten: logical_xor.default, array_api: logical_xor, paddle: logical_xor, jax: numpy.logical_xor,
+          paddle_lite: logical_xor,
+          onnx: 'Xor via logical("Xor", x, y)'}

@@ -1,11 +1,7 @@
 - op: not_equal
+  like: comparison
   doc: x != y, which is true if either is NaN.
-  args: (Tensor x, Tensor y)
-  output: Tensor(out)
   dtypes: [all]
-  elementwise: true
-  shape: broadcast(x, y)
-  reference: logic.not_equal
-  accuracy: exact
-  out_dtype: bool
-  legacy_names: {x: X, y: Y, out: Out}
+  calls: {aten: [ne.Tensor, "ne.Scalar(x, number(y))"], array_api: not_equal, paddle: not_equal, jax: numpy.not_equal,
+          paddle_lite: "not_equal(x, y, axis=-1, force_cpu=false)",
+          onnx: via not_equal}

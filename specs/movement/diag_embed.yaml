@@ -1,8 +1,7 @@
 - op: diag_embed
+  like: movement
   doc: Zeros, with the last axis of input on a diagonal over the axes dim1 and dim2 of the result.
   args: (Tensor input, int offset = 0, int dim1 = -2, int dim2 = -1)
-  output: Tensor(out)
-  dtypes: [all]
   let:
     side: input[-1] + abs(offset)
   draw:
@@ -11,7 +10,6 @@
     dim2: axis_of([*input, 1], dim1)
   requires: ["rank(input) >= 1", "in_rank([*input, 1], [dim1, dim2])", "distinct([*input, 1], [dim1, dim2])"]
   shape: insert(input[:-1], [dim1, dim2], [side, side])
-  reference: movement.diag_embed
-  accuracy: copy
-  backward: diag_embed_grad
-  legacy_names: {input: Input, out: Out}
+  legacy_names: {input: Input, x: null}
+  calls: {aten: "diag_embed.default(input, offset, dim1, dim2)",
+          paddle: "nn.functional.diag_embed(input, offset, dim1, dim2)"}

@@ -1,9 +1,8 @@
 - op: reshape
+  like: movement
   doc: The elements of x, in row-major order, in another shape. One length may be -1, and is then what the others leave.
   aliases: [reshape2]
   args: (Tensor x, IntArray shape)
-  output: Tensor(out)
-  dtypes: [all]
   let:
     known: numel([n for n in shape if n != -1])
   draw:
@@ -18,8 +17,11 @@
     - any(i >= rank(x) or x[i] != 0 for i in range(len(shape)) if shape[i] == 0)
     - 0 in shape and -1 in shape
   shape: "[numel(x) // known if n == -1 else n for n in shape]"
-  reference: movement.reshape
-  accuracy: copy
   view: (x -> out)
-  backward: reshape_grad
-  legacy_names: {x: X, out: Out}
+  calls:
+    aten: ["reshape.default(x, shape)", "view.default(x, shape)", "_unsafe_view.default(x, shape)"]
+    onnx: Reshape(x, shape)
+    array_api: reshape(x, shape)
+    paddle: reshape(x, shape)
+    jax: numpy.reshape(x, shape)
+    paddle_lite: reshape2(x, shape=shape) if numel(shape) != 0

@@ -1,8 +1,9 @@
 - op: scatter
+  like: tensor_op
   doc: x with the rows that index names replaced by updates. Without overwrite, updates for one row are added up.
   args: (Tensor x, Tensor index, Tensor updates, bool overwrite = true)
-  output: Tensor(out)
-  dtypes: [float, int, complex]
+  dtypes: [all]
+  on_request: [bool]
   inputs:
     index:
       shape: "[min(count, x[0]) if overwrite else count]"
@@ -17,7 +18,10 @@
   shape: x
   reference: indexing.scatter
   accuracy: {model: sum, length: "1 if overwrite else index[0]", componentwise: true}
+  stored: 0
+  gradient_stored: 0
   verify: indexing.verify_scatter
   inplace: (x -> out)
-  backward: scatter_grad
   legacy_names: {x: X, index: Ids, updates: Updates, out: Out}
+  calls: {aten: "index_copy.default(x, 0, int64(index), updates)", onnx: ScatterND via scatter,
+          paddle: "scatter(x, index, updates, overwrite)", jax: via scatter}

@@ -1,9 +1,8 @@
 - op: squeeze
+  like: movement
   doc: x without the given axes, which have length 1; without all such axes if none is given.
   aliases: [squeeze2]
   args: (Tensor x, IntArray axis = {})
-  output: Tensor(out)
-  dtypes: [all]
   inputs:
     x: "insert([one_of(n, n, 1) for n in [*dims]], between(0, rank(dims)), 1)"
   draw:
@@ -12,8 +11,12 @@
   # NumPy and ONNX refuse a longer axis, and Paddle and torch keep it.
   unspecified: ["any(n != 1 for n in lengths(x, axis))", "not distinct(x, axis)", "rank(x) == 0 and len(axis) > 0"]
   shape: remove(x, axis) if axis else [n for n in x if n != 1]
-  reference: movement.squeeze
-  accuracy: copy
   view: (x -> out)
-  backward: squeeze_grad
-  legacy_names: {x: X, axis: axes, out: Out}
+  legacy_names: {axis: axes}
+  calls:
+    aten: [squeeze.default, "squeeze.dims(x, axis) if axis", "squeeze.dim(x, axis[0]) if len(axis) == 1"]
+    onnx: [Squeeze, "Squeeze(x, axis) if axis"]
+    array_api: squeeze(x, axis=axis) if axis
+    paddle: squeeze(x, axis or none)
+    jax: numpy.squeeze(x, axis or none)
+    paddle_lite: squeeze2(x, axes=axis)

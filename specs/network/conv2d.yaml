@@ -1,43 +1,15 @@
 - op: conv2d
+  like: convolution_nd
   doc: >
-    The cross-correlation of input [batch, channels, height, width], padded with zeros at both ends,
-    with filter [out channels, channels / groups, height, width].
+    The cross-correlation of input [batch, channels, height, width], padded with zeros at both ends, with filter [out
+    channels, channels / groups, height, width], plus bias. If end_paddings is given, it is for the far end of each
+    axis, and paddings for the near one.
   args: >
-    (Tensor input, Tensor filter, int[] strides = {1, 1}, int[] paddings = {0, 0},
-    int[] dilations = {1, 1}, int groups = 1)
-  output: Tensor(out)
-  dtypes: [float]
-  let:
-    reach: "[dilations[i] * (filter[i + 2] - 1) + 1 for i in range(2)]"
-    least: "[max(reach[i] - 2 * paddings[i], 1) for i in range(2)]"
-  inputs:
-    # Lengths are capped, because the work grows with their product.
-    input: >
-      [between(1, 2) if width else 0, groups * filter[1], least[0] + between(0, 3),
-      least[1] + min(max(width - 1, 0), 256)]
-    filter: "[groups * (min(outs, 65) if width * ins < 100 else 2), min(ins, 257), between(1, 3), between(1, 3)]"
-  draw:
-    strides: "[one_of(1, 1, 2, 3) for i in range(2)]"
-    paddings: "[one_of(0, 0, 1, 1, 2) for i in range(2)]"
-    dilations: "[one_of(1, 1, 1, 2) for i in range(2)]"
-    groups: one_of(1, 1, 2, 3)
-  requires:
-    - rank(input) == 4 and rank(filter) == 4
-    - min(strides) > 0 and min(dilations) > 0
-    - groups > 0 and filter[0] % groups == 0
-    - input[1] == groups * filter[1]
-    - all(input[i + 2] + 2 * paddings[i] >= reach[i] for i in range(2))
-  # Frameworks give meanings of their own to an input with no batch, to other lists and to negative padding.
-  unspecified:
-    - rank(input) == 3
-    - len(strides) != 2 or len(paddings) != 2 or len(dilations) != 2 or min(paddings) < 0
-    - 0 in filter or 0 in input[1:]
-  shape: "[input[0], filter[0], *[(input[i + 2] + 2 * paddings[i] - reach[i]) // strides[i] + 1 for i in range(2)]]"
-  reference: windows.convolve
-  accuracy:
-    model: sum
-    length: numel(filter[1:])
-  # Padding may be skipped, or multiplied.
-  unjudged: any(paddings) and not all(isfinite(filter))
-  backward: conv2d_grad
-  legacy_names: {input: Input, filter: Filter, out: Output}
+    (Tensor input, Tensor filter, Tensor bias, int[] strides = {1, 1}, int[] paddings = {0, 0},
+    int[] dilations = {1, 1}, int groups = 1, int[] end_paddings = {})
+  let: {n: 2}
+  calls:
+    aten:
+      - conv2d.default(input, filter, bias, strides, paddings, dilations, groups)
+      - convolution.default(input, filter, bias, strides, paddings, dilations, false, ignored([0, 0]), groups)
+    paddle_lite: conv2d(Input=input, Filter=filter, strides=strides, paddings=paddings, dilations=dilations, groups=groups)

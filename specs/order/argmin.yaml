@@ -1,19 +1,12 @@
 - op: argmin
+  like: index_of_extreme
   doc: >
     The index of a smallest element along an axis, or with flatten among all elements in row-major order.
     Of tied elements, any may be chosen. A NaN may be chosen or passed over.
   aliases: [arg_min]
-  args: (Tensor x, int axis = -1, bool keepdim = false, bool flatten = false)
-  output: Tensor(out)
-  dtypes: [float, int]
-  draw:
-    axis: -1 if flatten else axis_of(x)
-  requires: ["flatten or in_rank(x, axis)", "(numel(x) if flatten else x[axis]) > 0"]
-  unspecified: ["rank(x) == 0 and not flatten", "flatten and axis != -1"]
-  shape: reduce(x, [] if flatten else axis, keepdim)
-  out_dtype: int64
-  reference: order.argmin
-  accuracy: exact
-  unjudged: true
-  verify: order.verify_argmin
-  legacy_names: {x: X, keepdim: keepdims, out: Out}
+  calls:
+    aten: argmin.default(x, none if flatten else axis, keepdim)
+    onnx: ArgMin(x, axis=axis, keepdims=keepdim)
+    array_api: argmin(x, axis=none if flatten else axis, keepdims=keepdim)
+    paddle: argmin(x, none if flatten else axis, keepdim)
+    jax: numpy.argmin(x, none if flatten else axis, keepdims=keepdim)

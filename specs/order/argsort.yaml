@@ -1,15 +1,18 @@
 - op: argsort
+  like: ordering
   doc: The indices that put x in order along an axis. Ties keep their order only if stable. Where NaN goes is open.
   args: (Tensor x, int axis = -1, bool descending = false, bool stable = false)
-  output: Tensor(out)
-  dtypes: [float, int]
-  draw: {axis: axis_of(x)}
-  requires: in_rank(x, axis)
-  unspecified: rank(x) == 0
-  shape: x
+  dtypes: [bool, int, float]
+  on_request: [bool]
   out_dtype: int64
-  reference: order.argsort
-  accuracy: exact
+  # Ties have several right orders, so `verify` judges it.
   unjudged: true
-  verify: order.verify_argsort
   legacy_names: {x: X, out: Indices}
+  backward: null
+  kinks: null
+  calls:
+    aten: argsort.stable(x, stable=stable, dim=axis, descending=descending)
+    array_api: argsort(x, axis=axis, descending=descending, stable=stable)
+    paddle: argsort(x, axis, descending, stable=stable)
+    jax: numpy.argsort(x, axis, stable=stable, descending=descending)
+    paddle_lite: argsort(x, axis=axis, descending=descending) -> _, out

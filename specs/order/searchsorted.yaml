@@ -1,9 +1,9 @@
 - op: searchsorted
+  like: tensor_op
   doc: >
     For each value, how many elements of an ascending sequence lie below it; with right, below it or at it.
     There is one sequence for all the values, or one for each row of them.
   args: (Tensor sorted_sequence, Tensor values, bool out_int32 = false, bool right = false)
-  output: Tensor(out)
   dtypes: [float, int]
   inputs:
     sorted_sequence: {shape: "[*batch, n]", sorted: true}
@@ -13,8 +13,13 @@
     - rank(sorted_sequence) <= 1 or sorted_sequence[:-1] == values[:-1]
   shape: values
   out_dtype: int32 if out_int32 else int64
-  reference: order.searchsorted
   accuracy: exact
   # Where NaN sorts is open.
   unjudged: isnan(values) or any(isnan(sorted_sequence), -1)
   legacy_names: {sorted_sequence: SortedSequence, values: Values, out: Out}
+  backward: null
+  calls:
+    aten: searchsorted.Tensor(sorted_sequence, values, out_int32=out_int32, right=right)
+    array_api: searchsorted(sorted_sequence, values, side="right" if right else "left") if rank(sorted_sequence) == 1
+    paddle: searchsorted(sorted_sequence, values, out_int32, right)
+    jax: numpy.searchsorted(sorted_sequence, values, "right" if right else "left") if rank(sorted_sequence) <= 1

@@ -1,15 +1,16 @@
 - op: all
+  like: reduction
   doc: Whether every element is nonzero, over the given axes, or over all if none is given. NaN is nonzero.
   aliases: [reduce_all]
-  args: (Tensor x, int64_t[] axis = {}, bool keepdim = false)
-  output: Tensor(out)
   dtypes: [all]
-  draw:
-    axis: distinct_axes(x, 0)
-  requires: ["in_rank(x, axis)", "distinct(x, axis)"]
-  unspecified: rank(x) == 0 and len(axis) > 0
-  shape: reduce(x, axis, keepdim)
   reference: reduction.every
   out_dtype: bool
   accuracy: exact
   legacy_names: {x: X, axis: dim, keepdim: keep_dim, out: Out}
+  backward: null
+  calls:
+    aten: ["all.dims(x, axis or all_axes(x), keepdim)", "all.dim(x, axis[0], keepdim) if len(axis) == 1", all.default]
+    array_api: all(x, axis=axis or none, keepdims=keepdim)
+    paddle: all(x, axis or none, keepdim)
+    jax: numpy.all(x, axis or none, keepdims=keepdim)
+    paddle_lite: reduce_all(x, dim=axis, keep_dim=keepdim, reduce_all=not axis)

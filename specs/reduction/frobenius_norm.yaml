@@ -1,24 +1,19 @@
 - op: frobenius_norm
+  like: reduction
   doc: The root of the sum of squared sizes over the given axes, or over all if none is given.
-  args: (Tensor x, int64_t[] axis = {}, bool keepdim = false)
-  output: Tensor(out)
   dtypes: [float, complex]
-  let:
-    count: numel(lengths(x, axis) or x)
-  draw:
-    axis: distinct_axes(x, 0)
-  requires: ["in_rank(x, axis)", "distinct(x, axis)"]
-  unspecified: rank(x) == 0 and len(axis) > 0
-  shape: reduce(x, axis, keepdim)
-  reference: reduction.frobenius_norm
   out_dtype: real(x)
   accuracy:
     scale: out
     length: count
-    intermediates: sum(abs(x) ** 2, axis) * narrowing
-  # The squares underflow; or infinity meets NaN, where hypot and a sum of squares differ.
-  unjudged: >
-    0 < sum(abs(x) ** 2, axis) < count * smallest_normal * narrowing / eps
-    or any(isinf(x), axis) and any(isnan(x), axis)
-  backward: frobenius_norm_grad
+  stored: 2 * abs(out)
+  gradient_stored: 0
+  unjudged: reduction.norm_unjudged
+  # The tip of a cone.
   singular: out == 0
+  calls:
+    aten: linalg_vector_norm.default(x, 2, axis or all_axes(x), keepdim)
+    onnx: ReduceL2(x, axis or none, keepdims=keepdim)
+    array_api: linalg.vector_norm(x, axis=axis or none, keepdims=keepdim)
+    paddle: ['linalg.norm(x, "fro", axis, keepdim) if len(axis) == 2', "via p_norm(x, 2, axis, keepdim)"]
+    jax: numpy.linalg.vector_norm(x, axis=axis or none, keepdims=keepdim)

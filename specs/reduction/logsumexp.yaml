@@ -1,16 +1,13 @@
 - op: logsumexp
+  like: reduction
   doc: log(sum(exp(x))) over the given axes, or over all if none is given, without overflow.
-  args: (Tensor x, int64_t[] axis = {}, bool keepdim = false)
-  output: Tensor(out)
-  dtypes: [float]
-  let:
-    count: numel(lengths(x, axis) or x)
-  draw:
-    axis: distinct_axes(x, 0)
-  requires: ["in_rank(x, axis)", "distinct(x, axis)"]
-  unspecified: rank(x) == 0 and len(axis) > 0
-  shape: reduce(x, axis, keepdim)
-  reference: reduction.logsumexp
+  # An empty row has no largest element to shift by.
   may_refuse: count == 0
   accuracy: {scale: 1 + abs(out), length: count}
-  backward: logsumexp_grad
+  stored: stored.logsumexp
+  gradient_stored: stored.logsumexp_grad
+  calls:
+    aten: logsumexp.default(x, axis or all_axes(x), keepdim)
+    onnx: ReduceLogSumExp(x, axis or none, keepdims=keepdim)
+    paddle: logsumexp(x, axis or none, keepdim) if rank(x) <= 4
+    jax: nn.logsumexp(x, axis or none, keepdims=keepdim)

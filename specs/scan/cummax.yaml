@@ -1,17 +1,12 @@
 - op: cummax
+  like: ordering
   doc: The running maximum along an axis, NaN from the first NaN on, and its index. Of tied elements, any may be named.
-  args: (Tensor x, int axis = -1)
   output: Tensor(out), Tensor(indices)
+  dtypes: [bool, int, float]
+  on_request: [bool]
   intermediate: indices
-  dtypes: [float, int]
-  draw: {axis: axis_of(x)}
-  requires: in_rank(x, axis)
-  unspecified: rank(x) == 0
-  shape: x
   out_dtype: {indices: int64}
-  reference: scan.cummax
-  accuracy: exact
+  # Ties have several right indices, so `verify` judges them.
   unjudged: {indices: true}
-  verify: scan.verify_cummax
-  backward: cummax_grad
-  kinks: ties(x)
+  calls: {aten: "cummax.default(x, axis) -> out, indices",
+          paddle: "cummax(x, axis) -> out, indices", jax: "lax.cummax(x, from_front(axis, x))"}

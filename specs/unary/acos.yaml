@@ -1,16 +1,10 @@
 - op: acos
+  like: complex_function
   doc: The inverse cosine; NaN outside -1 to 1.
   aliases: [arccos]
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: unary.acos
+  # x * x, and its difference from 1.
+  gradient_stored: derivative * x * x / abs(1 - x * x)
   precise: precise.acos
-  accuracy: function
-  inplace: (x -> out)
-  backward: acos_grad
-  singular: abs(x) == 1
-  legacy_names: {x: X, out: Out}
+  # The cut and its ends.
+  singular: imag(x) == 0 and abs(x) >= 1
+  calls: {aten: acos.default, onnx: Acos, array_api: acos, paddle: acos, jax: numpy.acos, paddle_lite: acos}

@@ -1,16 +1,10 @@
 - op: acosh
+  like: complex_function
   doc: The inverse hyperbolic cosine; NaN below 1.
   aliases: [arccosh]
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: unary.acosh
+  # x * x, and its difference from 1.
+  gradient_stored: derivative * x * x / abs(1 - x * x)
   precise: precise.acosh
-  accuracy: function
-  inplace: (x -> out)
-  backward: acosh_grad
-  singular: x == 1
-  legacy_names: {x: X, out: Out}
+  # The cut and its ends.
+  singular: imag(x) == 0 and real(x) <= 1
+  calls: {aten: acosh.default, onnx: Acosh, array_api: acosh, paddle: acosh, jax: numpy.acosh}

@@ -1,15 +1,8 @@
 - op: asinh
+  like: complex_function
   doc: The inverse hyperbolic sine.
   aliases: [arcsinh]
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: unary.asinh
   precise: precise.asinh
-  accuracy: function
-  inplace: (x -> out)
-  backward: asinh_grad
-  legacy_names: {x: X, out: Out}
+  # The cut and its ends.
+  singular: real(x) == 0 and abs(x) >= 1
+  calls: {aten: asinh.default, onnx: Asinh, array_api: asinh, paddle: asinh, jax: numpy.asinh}

@@ -1,15 +1,8 @@
 - op: atan
+  like: complex_function
   doc: The inverse tangent.
   aliases: [arctan]
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: unary.atan
   precise: precise.atan
-  accuracy: function
-  inplace: (x -> out)
-  backward: atan_grad
-  legacy_names: {x: X, out: Out}
+  # The cut and its ends.
+  singular: real(x) == 0 and abs(x) >= 1
+  calls: {aten: atan.default, onnx: Atan, array_api: atan, paddle: atan, jax: numpy.atan, paddle_lite: atan}

@@ -1,16 +1,7 @@
 - op: ceil
+  like: rounding
   doc: The smallest whole number that is at least x.
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: unary.ceil
-  precise: precise.ceil
-  accuracy: exact
-  inplace: (x -> out)
-  backward: ceil_grad
-  # At a jump, or where jumps lie closer together than the steps of a numerical derivative.
-  singular: x == floor(x) or abs(x) > 2 ** (16 if order == 1 else 10)
-  legacy_names: {x: X, out: Out}
+  dtypes: [float, int]
+  on_request: [int]
+  precise: mpmath.ceil
+  calls: {aten: ceil.default, onnx: Ceil, array_api: ceil, paddle: ceil, jax: numpy.ceil}

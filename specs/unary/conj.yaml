@@ -1,14 +1,9 @@
 - op: conj
+  like: unary
   doc: The complex conjugate; a real x itself.
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float, complex]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: unary.conj
-  precise: precise.conj
+  dtypes: [all]
+  on_request: [bool, int]
+  precise: mpmath.conj
   accuracy: exact
   view: (x -> out)
-  backward: conj_grad
-  legacy_names: {x: X, out: Out}
+  calls: {aten: [conj.default, _conj.default], array_api: conj, paddle: conj, jax: numpy.conj}

@@ -1,16 +1,7 @@
 - op: cos
+  like: periodic_function
   doc: The cosine of x radians.
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: unary.cos
+  dtypes: [float, complex]
+  on_request: [complex]
   precise: precise.cos
-  accuracy: function
-  inplace: (x -> out)
-  backward: cos_grad
-  # Past this the period is shorter than any step of a numerical derivative.
-  singular: abs(x) > 2 ** (20 if order == 1 else 10)
-  legacy_names: {x: X, out: Out}
+  calls: {aten: cos.default, onnx: Cos, array_api: cos, paddle: cos, jax: numpy.cos, paddle_lite: cos}

@@ -1,14 +1,7 @@
 - op: cosh
+  like: complex_function
   doc: The hyperbolic cosine.
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: unary.cosh
   precise: precise.cosh
-  accuracy: function
-  inplace: (x -> out)
-  backward: cosh_grad
-  legacy_names: {x: X, out: Out}
+  # Past this the period is shorter than any step of a numerical derivative.
+  singular: abs(imag(x)) > 2 ** (20 if order == 1 else 10)
+  calls: {aten: cosh.default, onnx: Cosh, array_api: cosh, paddle: cosh, jax: numpy.cosh}

@@ -1,14 +1,7 @@
 - op: erf
+  like: unary_function
   doc: The error function.
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: unary.erf
-  precise: precise.erf
-  accuracy: function
-  inplace: (x -> out)
-  backward: erf_grad
-  legacy_names: {x: X, out: Out}
+  precise: mpmath.erf
+  # x * x, in an exponent.
+  gradient_stored: derivative * 2 * x * x
+  calls: {aten: erf.default, onnx: Erf, paddle: erf, jax: scipy.special.erf, paddle_lite: erf}

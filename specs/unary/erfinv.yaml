@@ -1,14 +1,7 @@
 - op: erfinv
+  like: unary_function
   doc: The inverse of the error function; NaN outside -1 to 1.
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: unary.erfinv
-  precise: precise.erfinv
-  accuracy: function
-  inplace: (x -> out)
-  backward: erfinv_grad
-  legacy_names: {x: X, out: Out}
+  precise: mpmath.erfinv
+  # The saved output and its square, in an exponent.
+  gradient_stored: derivative * 4 * out ** 2
+  calls: {aten: erfinv.default, paddle: erfinv, jax: scipy.special.erfinv}

@@ -1,16 +1,11 @@
 - op: expm1
+  like: complex_function
   doc: exp(x) - 1, precise near 0.
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: unary.expm1
   precise: precise.expm1
-  accuracy: function
-  inplace: (x -> out)
-  backward: expm1_grad
   # Kernels take out + 1 from the rounded output.
   gradient_floor: 1
-  legacy_names: {x: X, out: Out}
+  # The slope is taken from the saved output.
+  gradient_stored: abs(out)
+  # Past this the period is shorter than any step of a numerical derivative.
+  singular: abs(imag(x)) > 2 ** (20 if order == 1 else 10)
+  calls: {aten: expm1.default, onnx: Expm1, array_api: expm1, paddle: expm1, jax: numpy.expm1}

@@ -1,16 +1,7 @@
 - op: floor
+  like: rounding
   doc: The largest whole number that is at most x.
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: unary.floor
-  precise: precise.floor
-  accuracy: exact
-  inplace: (x -> out)
-  backward: floor_grad
-  # At a jump, or where jumps lie closer together than the steps of a numerical derivative.
-  singular: x == floor(x) or abs(x) > 2 ** (16 if order == 1 else 10)
-  legacy_names: {x: X, out: Out}
+  dtypes: [float, int]
+  on_request: [int]
+  precise: mpmath.floor
+  calls: {aten: floor.default, onnx: Floor, array_api: floor, paddle: floor, jax: numpy.floor, paddle_lite: floor}

@@ -1,13 +1,9 @@
 - op: isfinite
+  like: predicate
   doc: Whether no part of x is NaN or infinite.
+  dtypes: [all]
+  on_request: [bool, int]
   aliases: [isfinite_v2]
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float, complex]
-  elementwise: true
-  shape: x
-  reference: unary.isfinite
-  precise: precise.isfinite
-  out_dtype: bool
-  accuracy: exact
-  legacy_names: {x: X, out: Out}
+  precise: mpmath.isfinite
+  calls: {aten: isfinite.default, array_api: isfinite, paddle: isfinite, jax: numpy.isfinite,
+          onnx: via isfinite}

@@ -1,13 +1,8 @@
 - op: isinf
+  like: predicate
   doc: Whether x, or either part of it, is infinite.
+  dtypes: [all]
+  on_request: [bool, int]
   aliases: [isinf_v2]
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float, complex]
-  elementwise: true
-  shape: x
-  reference: unary.isinf
-  precise: precise.isinf
-  out_dtype: bool
-  accuracy: exact
-  legacy_names: {x: X, out: Out}
+  precise: mpmath.isinf
+  calls: {aten: isinf.default, onnx: IsInf, array_api: isinf, paddle: isinf, jax: numpy.isinf}

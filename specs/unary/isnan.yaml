@@ -1,13 +1,8 @@
 - op: isnan
+  like: predicate
   doc: Whether x, or either part of it, is NaN.
+  dtypes: [all]
+  on_request: [bool, int]
   aliases: [isnan_v2]
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float, complex]
-  elementwise: true
-  shape: x
-  reference: unary.isnan
-  precise: precise.isnan
-  out_dtype: bool
-  accuracy: exact
-  legacy_names: {x: X, out: Out}
+  precise: mpmath.isnan
+  calls: {aten: isnan.default, onnx: IsNaN, array_api: isnan, paddle: isnan, jax: numpy.isnan}

@@ -1,14 +1,7 @@
 - op: log
+  like: complex_function
   doc: The natural logarithm; NaN below 0.
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: unary.log
   precise: precise.log
-  accuracy: function
-  inplace: (x -> out)
-  backward: log_grad
-  legacy_names: {x: X, out: Out}
+  # The cut and its ends.
+  singular: imag(x) == 0 and real(x) <= 0
+  calls: {aten: log.default, onnx: Log, array_api: log, paddle: log, jax: numpy.log, paddle_lite: log}

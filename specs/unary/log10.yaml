@@ -1,14 +1,7 @@
 - op: log10
+  like: complex_function
   doc: The logarithm to base 10; NaN below 0.
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: unary.log10
   precise: precise.log10
-  accuracy: function
-  inplace: (x -> out)
-  backward: log10_grad
-  legacy_names: {x: X, out: Out}
+  # The cut and its ends.
+  singular: imag(x) == 0 and real(x) <= 0
+  calls: {aten: log10.default, array_api: log10, paddle: log10, jax: numpy.log10}

@@ -1,14 +1,7 @@
 - op: log1p
+  like: complex_function
   doc: log(1 + x), precise near 0; NaN below -1.
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: unary.log1p
   precise: precise.log1p
-  accuracy: function
-  inplace: (x -> out)
-  backward: log1p_grad
-  legacy_names: {x: X, out: Out}
+  # The cut and its ends.
+  singular: imag(x) == 0 and real(x) <= -1
+  calls: {aten: log1p.default, onnx: Log1p, array_api: log1p, paddle: log1p, jax: numpy.log1p}

@@ -1,14 +1,7 @@
 - op: log2
+  like: complex_function
   doc: The logarithm to base 2; NaN below 0.
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: unary.log2
   precise: precise.log2
-  accuracy: function
-  inplace: (x -> out)
-  backward: log2_grad
-  legacy_names: {x: X, out: Out}
+  # The cut and its ends.
+  singular: imag(x) == 0 and real(x) <= 0
+  calls: {aten: log2.default, array_api: log2, paddle: log2, jax: numpy.log2}

@@ -1,16 +1,7 @@
 - op: sin
+  like: periodic_function
   doc: The sine of x radians.
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: unary.sin
+  dtypes: [float, complex]
+  on_request: [complex]
   precise: precise.sin
-  accuracy: function
-  inplace: (x -> out)
-  backward: sin_grad
-  # Past this the period is shorter than any step of a numerical derivative.
-  singular: abs(x) > 2 ** (20 if order == 1 else 10)
-  legacy_names: {x: X, out: Out}
+  calls: {aten: sin.default, onnx: Sin, array_api: sin, paddle: sin, jax: numpy.sin, paddle_lite: sin}

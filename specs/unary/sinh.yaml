@@ -1,14 +1,7 @@
 - op: sinh
+  like: complex_function
   doc: The hyperbolic sine.
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: unary.sinh
   precise: precise.sinh
-  accuracy: function
-  inplace: (x -> out)
-  backward: sinh_grad
-  legacy_names: {x: X, out: Out}
+  # Past this the period is shorter than any step of a numerical derivative.
+  singular: abs(imag(x)) > 2 ** (20 if order == 1 else 10)
+  calls: {aten: sinh.default, onnx: Sinh, array_api: sinh, paddle: sinh, jax: numpy.sinh}

@@ -1,18 +1,14 @@
 - op: square
+  like: unary
   doc: x * x.
-  args: (Tensor x)
-  output: Tensor(out)
   dtypes: [float, int, complex]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: unary.square
   precise: precise.square
   accuracy:
     model: arithmetic
     ulps: 4 if is_complex(x) else 2
+  gradient_stored: 0
   # No standard says what a complex product is where one of its terms is infinite.
   unjudged: is_complex(x) and (isinf(x) or abs(out) > largest)
   inplace: (x -> out)
-  backward: square_grad
-  legacy_names: {x: X, out: Out}
+  calls: {aten: square.default, array_api: square, paddle: square, jax: numpy.square, paddle_lite: square,
+          onnx: 'via named("Mul", x, x)'}

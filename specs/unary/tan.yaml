@@ -1,16 +1,11 @@
 - op: tan
+  like: periodic_function
   doc: The tangent of x radians.
-  args: (Tensor x)
-  output: Tensor(out)
-  dtypes: [float]
-  elementwise: true
-  shape: x
-  lod: x
-  reference: unary.tan
+  dtypes: [float, complex]
+  on_request: [complex]
+  # The saved output, and its square.
+  gradient_stored: 2 * out ** 2
   precise: precise.tan
-  accuracy: function
-  inplace: (x -> out)
-  backward: tan_grad
-  # Past this the period is shorter than any step of a numerical derivative.
-  singular: abs(x) > 2 ** (20 if order == 1 else 10)
-  legacy_names: {x: X, out: Out}
+  # Kernels take 1 + out ** 2 from the rounded output, which nears i far from the real axis.
+  gradient_floor: order if is_complex(x) else 0
+  calls: {aten: tan.default, onnx: Tan, array_api: tan, paddle: tan, jax: numpy.tan, paddle_lite: tan}

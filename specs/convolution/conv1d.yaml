@@ -1,0 +1,14 @@
+- op: conv1d
+  like: convolution_nd
+  doc: >
+    The cross-correlation of input [batch, channels, length], padded with zeros at both ends, with filter [out
+    channels, channels / groups, length], plus bias. If end_paddings is given, it is for the far end of each axis, and
+    paddings for the near one.
+  args: >
+    (Tensor input, Tensor filter, Tensor bias, int[] strides = {1}, int[] paddings = {0}, int[] dilations = {1},
+    int groups = 1, int[] end_paddings = {})
+  let: {n: 1}
+  calls:
+    aten:
+      - conv1d.default(input, filter, bias, strides, paddings, dilations, groups)
+      - convolution.default(input, filter, bias, strides, paddings, dilations, false, ignored([0]), groups)

@@ -1,0 +1,15 @@
+- op: conv3d_transpose
+  like: transposed_convolution
+  doc: >
+    Each element of x [batch, channels, depth, height, width] adds its multiple of filter [channels, out channels /
+    groups, depth, height, width] to a window of the output, which starts from bias. The paddings are cropped from
+    both ends, and output_padding is added to the far one. If end_paddings is given, it is for the far end of each
+    axis, and paddings for the near one.
+  args: >
+    (Tensor x, Tensor filter, Tensor bias, int[] strides = {1, 1, 1}, int[] paddings = {0, 0, 0},
+    int[] output_padding = {0, 0, 0}, int groups = 1, int[] dilations = {1, 1, 1}, int[] end_paddings = {})
+  let: {n: 3}
+  calls:
+    aten:
+      - conv_transpose3d.input(x, filter, bias, strides, paddings, output_padding, groups, dilations)
+      - convolution.default(x, filter, bias, strides, paddings, dilations, true, output_padding, groups)

@@ -1,0 +1,7 @@
+- op: minimum_n
+  like: variadic
+  doc: The smallest of the tensors of x, which broadcast; NaN where any is NaN.
+  dtypes: [float, int]
+  accuracy: exact
+  backward: null
+  calls: {onnx: Min(*x)}

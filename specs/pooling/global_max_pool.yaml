@@ -1,0 +1,8 @@
+- op: global_max_pool
+  like: global_pooling
+  doc: >
+    The largest element of each plane of x [batch, channels, ...], whose axes are kept with length 1; NaN if any is
+    NaN.
+  accuracy: exact
+  kinks: ties(x)
+  calls: {onnx: GlobalMaxPool, aten: via global_max_pool}

@@ -1,0 +1,9 @@
+- op: max_unpool1d
+  like: max_unpooling
+  doc: >
+    Zeros [batch, channels, *output_size], with each element of x [batch, channels, length] at the place that its
+    index names. An index counts the elements of its own plane, or as in ONNX those of the whole tensor. Of the
+    elements that share an index, any may win.
+  let: {n: 1}
+  calls:
+    aten: via max_unpool(x, indices, output_size)
