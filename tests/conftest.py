@@ -6,7 +6,7 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
-from opcheck.runner.cores import thread_settings
+from opcheck.core.cores import thread_settings
 
 os.environ.update(thread_settings())
 
@@ -14,8 +14,9 @@ import numpy as np
 import pytest
 
 from opcheck.backends.choice import BackendChoice
-from opcheck.runner.kernel import Kernel
-from opcheck.runner.unit import Settings, Unit, run_unit
+from opcheck.cases.limits import Imposed
+from opcheck.engine.kernel import Kernel
+from opcheck.engine.unit import Settings, Unit, run_unit
 from opcheck.spec.catalogue import Catalogue
 
 ROOT = Path(__file__).parent.parent
@@ -34,6 +35,10 @@ class Run:
             raise AssertionError(f"{constant} is not strict JSON")
 
         return json.loads(self.out, parse_constant=refuse)
+
+    @property
+    def lines(self):
+        return [json.loads(line) for line in self.out.splitlines()]
 
     @property
     def results(self):
@@ -86,13 +91,26 @@ def write(tmp_path):
     return write_file
 
 
-def check_backend(backend, op, check="forward", dtype="float32", specs=(), **settings):
+@pytest.fixture
+def against(cli, write):
+    """Checks a candidate against a reference file."""
+
+    def run(reference, candidate, *flags, command="run"):
+        write("reference.py", reference)
+        write("candidate.py", candidate)
+        return cli(command, "--backend", "candidate.py", "--reference", "reference.py", "--json", "-", *flags)
+
+    return run
+
+
+def check_backend(backend, op, check="forward", dtype="float32", specs=(), limits=None, **settings):
     """One result, or one for each of a tuple of dtypes, without the cost of starting the command."""
     settings = Settings(**settings)
     kernel = Kernel(BackendChoice(str(backend)), settings.timeout)
     try:
         spec, several = Catalogue(specs).get(op), isinstance(dtype, tuple)
-        results = [run_unit(Unit(spec, check, one), kernel, settings) for one in (dtype if several else [dtype])]
+        units = [Unit(spec, check, one, imposed=Imposed(limits or {})) for one in (dtype if several else [dtype])]
+        results = [run_unit(unit, kernel, settings) for unit in units]
     finally:
         kernel.close()
     assert [result.error for result in results if result.error] == []
@@ -102,6 +120,13 @@ def check_backend(backend, op, check="forward", dtype="float32", specs=(), **set
 @pytest.fixture
 def check(write):
     return lambda source, *arguments, **options: check_backend(write("kernel.py", source), *arguments, **options)
+
+
+def paddle_lite_python():
+    python = Path(os.environ.get("OPCHECK_PADDLE_LITE", ROOT / ".venv-paddle-lite")) / "bin/python"
+    if not python.exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Paddle-Lite: `make paddle-lite` installs it")
+    return str(python)
 
 
 TIMEOUT = 30

@@ -79,6 +79,8 @@ FAULTS = [
     Known("bfloat16 quotient", "torch", "floor_divide", pair("bfloat16", [560, 560], [3, 3])),
     Known("add multiplies by 1+0j", "torch", "add", pair("complex64", ["(1+1j)"], ["(inf+0j)"])),
     Known("subtract multiplies by 1+0j", "torch", "subtract", pair("complex64", ["(1+1j)"], ["(2+infj)"])),
+    Known("alpha overflows in a tail", "torch", "add", pair("float16", [-60000] * 33, [40000] * 33), more={"attrs": {"alpha": 2}}),
+    Known("INT_MIN / -1, truncated", "torch", "divide", pair("int32", [-(2**31)], [-1]), more={"attrs": {"rounding_mode": "trunc"}}, kinds=("crash",)),
     Known("number over tensor", "torch", "divide", {"x": number(0.001), "y": tensor("float16", [1e-5])}),
     Known("broadcast divisor", "jax", "divide", pair("float32", [1e38, 2e38], [1e38])),
     Known("INT_MIN / -1 in a tail", "onnxruntime", "divide", pair("int32", [-(2**31)], [-1]), kinds=("crash",)),
