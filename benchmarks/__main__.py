@@ -9,9 +9,21 @@ from importlib import import_module, metadata
 from pathlib import Path
 
 from benchmarks.table import HEADER
-from opcheck.runner.cores import available_cores, thread_settings
+from opcheck.core.cores import available_cores, thread_settings
 
-SECTIONS = ("small-cases", "gradients", "judging", "start-up", "jobs", "scaling", "large", "sweep")
+SECTIONS = (
+    "small-cases",
+    "gradients",
+    "judging",
+    "start-up",
+    "jobs",
+    "scaling",
+    "large",
+    "sweep",
+    "candidates",
+    "model-step",
+)
+ON_REQUEST = ("compilers",)  # longer than all the others together
 PACKAGES = ("numpy", "torch", "hypothesis")
 
 
@@ -32,8 +44,8 @@ def print_section(name: str) -> None:
 
 
 def main(names: list[str]) -> int:
-    if strays := [name for name in names if name not in SECTIONS]:
-        print(f"no section is called {strays[0]}; there are {', '.join(SECTIONS)}", file=sys.stderr)
+    if unknown := [name for name in names if name not in SECTIONS + ON_REQUEST]:
+        print(f"no section is called {unknown[0]}; there are {', '.join(SECTIONS + ON_REQUEST)}", file=sys.stderr)
         return 2
     os.environ.update(thread_settings())  # for the rivals too
     print(f"{machine()}\n\n{HEADER}", flush=True)

@@ -3,10 +3,10 @@
 from opcheck.backends.outcome import Outcome
 from opcheck.cases.case import Case
 from opcheck.cases.generate import Generator
-from opcheck.checks.judge import judge
-from opcheck.checks.verdict import Verdict
-from opcheck.oracle.evaluation import reference_of
-from opcheck.runner.kernel import Kernel
+from opcheck.engine.kernel import Kernel
+from opcheck.judge.dispatch import judge
+from opcheck.judge.verdict import Verdict
+from opcheck.oracle.base import DeclaredOracle
 from opcheck.spec.catalogue import Catalogue
 
 
@@ -15,7 +15,7 @@ class Trial:
 
     def __init__(self, kernel: Kernel, case: Case) -> None:
         spec = Catalogue().get(case.op)
-        self.kernel, self.reference, self.support = kernel, reference_of(spec), kernel.open(spec, case.check)
+        self.kernel, self.oracle, self.support = kernel, DeclaredOracle(spec), kernel.open(spec, case.check)
         self.case = case
         if case.check == "grad":
             dtype = self.support.compute_dtype(spec, case)
@@ -25,7 +25,7 @@ class Trial:
         return self.kernel.call(self.case)
 
     def judge(self, outcome: Outcome) -> Verdict:
-        verdict = judge(self.reference, self.support, self.case, outcome)
+        verdict = judge(self.oracle, self.support, self.case, outcome)
         assert verdict.elements, "nothing was compared"
         assert not verdict.faults, verdict.faults
         return verdict

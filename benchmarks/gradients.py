@@ -13,7 +13,7 @@ from benchmarks.table import Row
 from benchmarks.timing import side_by_side
 from opcheck.backends.choice import BackendChoice
 from opcheck.cases.case import Case
-from opcheck.runner.kernel import Kernel
+from opcheck.engine.kernel import Kernel
 
 ROUNDS = 31
 # By the number of inputs: how often the default mode is run, and the target against it.
@@ -58,7 +58,7 @@ def compared(kernel: Kernel, op: Op, shapes: tuple[tuple[int, ...], ...]) -> Ite
     (default,) = side_by_side(rounds, rival(op, trial.case, fast_mode=False))
     work = f"gradient of `{op.name}`, {size:,} inputs"
     yield Row(work, ours, "`torch.autograd.gradcheck`", default, faster=target)
-    most = 1 if trial.reference.spec.elementwise else 5 if size == min(DEFAULT_MODE) else None
+    most = 1 if trial.oracle.spec.elementwise else 5 if size == min(DEFAULT_MODE) else None
     yield Row("the same", ours, "its `fast_mode`", fast, at_most=most)
 
 

@@ -12,7 +12,7 @@ from benchmarks.timing import side_by_side
 from opcheck.backends.choice import BackendChoice
 from opcheck.backends.outcome import Outcome
 from opcheck.cases.case import Case
-from opcheck.runner.kernel import Kernel
+from opcheck.engine.kernel import Kernel
 
 ROUNDS = 5
 SIZE = 10**7
@@ -28,7 +28,7 @@ def timed(trial: Trial, outcome: Outcome) -> Row:
     case = trial.case
 
     def rival() -> None:
-        expected = trial.reference.compute({key: x.astype(np.float64) for key, x in case.inputs.items()}, {})
+        expected = trial.oracle.reference.compute({key: x.astype(np.float64) for key, x in case.inputs.items()}, {})
         np.testing.assert_allclose(outcome.outputs["out"], expected["out"], rtol=1e-6)
 
     ours, theirs = side_by_side(ROUNDS, lambda: trial.judge(outcome), rival)

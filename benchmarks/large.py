@@ -11,7 +11,7 @@ from benchmarks.timing import reported, side_by_side
 from opcheck.backends.choice import BackendChoice
 from opcheck.cases.case import Case
 from opcheck.cases.large import GIANT
-from opcheck.runner.kernel import Kernel
+from opcheck.engine.kernel import Kernel
 
 
 def rows() -> Iterator[Row]:

@@ -79,7 +79,7 @@ def hypothesis_case() -> float:
 def rows() -> Iterator[Row]:
     pinned = [opcheck_case_on_one_core] * hasattr(os, "sched_setaffinity")
     ours, bare, hypothesis, *on_one_core = medians(ROUNDS, opcheck_case, bare_case, hypothesis_case, *pinned)
-    yield Row("a forward case of `minimum`, float32, one job", ours, "a bare NumPy loop", bare, at_most=3)
+    yield Row("a forward case of `minimum`, float32, one job", ours, "a bare NumPy loop", bare, at_most=2.5)
     yield Row("the same", ours, "Hypothesis", hypothesis, faster=30)
     for cost in on_one_core:
         yield Row("the same, with worker and kernel on one core", cost, "a bare NumPy loop", bare)

@@ -20,4 +20,4 @@ def rows() -> Iterator[Row]:
         lambda: command(OPCHECK, *MAIN_JOB).seconds,
     )
     yield Row("`opcheck --help`", usage, RIVAL, numpy, at_most=1.5)
-    yield Row(f"`opcheck {' '.join(MAIN_JOB)}`, {cases:,} cases", job, RIVAL, numpy, at_most=6)
+    yield Row(f"`opcheck {' '.join(MAIN_JOB)}`, {cases:,} cases", job, RIVAL, numpy, at_most=5)

@@ -16,9 +16,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.table import Row
-from opcheck.memory import keep_freed_memory
-from opcheck.runner.cores import available_cores
-from opcheck.sweep.spans import Span
+from opcheck.core.cores import available_cores
+from opcheck.core.memory import keep_freed_memory
+from opcheck.core.spans import Span
 
 COMMAND = [str(Path(sys.executable).with_name("opcheck")), "sweep", "exp", "--dtype", "float32", "--exhaustive"]
 BLOCK = 2**22  # inputs; the shards of this sweep take the blocks in turn

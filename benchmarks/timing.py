@@ -48,7 +48,7 @@ class Finished(NamedTuple):
         return sum(result["cases"] for result in self.results)
 
 
-def command(*words: object) -> Finished:
+def command(*words: object, may_find_faults: bool = False) -> Finished:
     """Runs in an empty folder, where no config applies. It must succeed, and be the caller's only child."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)  # the kernel's processes end as orphans
@@ -59,7 +59,7 @@ def command(*words: object) -> Finished:
         elapsed, process.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
         out.seek(0)
         err.seek(0)
-        if process.returncode:
+        if process.returncode not in (0, int(may_find_faults)):
             raise RuntimeError(f"{process.args} exited with {process.returncode}:\n{err.read().decode()[-2000:]}")
         peak = max([usage.ru_maxrss, *_peaks_of_orphans()])
         return Finished(elapsed, peak * (1 if sys.platform == "darwin" else 1024), out.read())

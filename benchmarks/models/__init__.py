@@ -1,0 +1,1 @@
+"""Models for `opcheck model`, and faults to plant in their kernels."""
