@@ -17,4 +17,6 @@
     scale: abs(out) + smallest_normal * (1 if weight is none else abs(weight))
     length: x[-1]
     intermediates: sum(x * x, -1)
+  # In 16 bits a kernel may round the inverse root, and the normalised value before the weight scales it.
+  stored: 2 * (abs(out) + smallest_normal * (1 if weight is none else abs(weight)))
   backward: my_rms_norm_grad
