@@ -134,9 +134,15 @@ def exponential_cdf(lam: float, out: Array, eps: float, smallest_normal: float) 
 
 
 def poisson(x: Array, uniforms: Array) -> Any:
-    from scipy.special import pdtr
+    """The least count whose distribution function passes the uniform number. The search starts near it."""
+    from scipy.special import ndtri, pdtr
 
-    counts, rising = np.zeros(x.shape), np.ones(x.shape, bool)
+    counts = np.asarray(np.floor(np.maximum(x + np.sqrt(x) * np.clip(ndtri(uniforms), -9, 9), 0)))
+    falling, rising = np.asarray(counts > 0), np.ones(x.shape, bool)
+    while falling.any():
+        falling[falling] = pdtr(counts[falling] - 1, x[falling]) > uniforms[falling]
+        counts -= falling
+        falling &= counts > 0
     while rising.any():
         rising[rising] = pdtr(counts[rising], x[rising]) <= uniforms[rising]
         counts += rising

@@ -65,8 +65,9 @@ def without_outside(taps: Taps, length: int) -> Taps:
 def along_axes(x: Array, by_axis: Sequence[Taps]) -> Array:
     """Resamples the last axes in turn. An element of weight 0 is not read."""
     for axis, (indices, weights) in zip(range(-len(by_axis), 0), by_axis, strict=True):
-        weights = weights.reshape(*weights.shape, *[1] * (-1 - axis))
-        x = (np.where(weights == 0, 0, x.take(indices, axis)) * weights).sum(axis)
+        # The taps go first, since NumPy is slow to sum a short last axis.
+        weights = np.ascontiguousarray(weights.T).reshape(*weights.T.shape, *[1] * (-1 - axis))
+        x = (np.where(weights == 0, 0, x.take(indices.T, axis)) * weights).sum(axis - 1)
     return x
 
 

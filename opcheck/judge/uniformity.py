@@ -97,10 +97,9 @@ def _lags(least: Array, most: Array, level: float) -> Iterator[Departure]:
     lags, pairs = np.r_[list(strides), 1:first], np.r_[[total - lag for lag in strides], first - 1 : 0 : -1]
     lower = (most < 0.5).view(np.int8) - (least >= 0.5).view(np.int8)
     middle = ((least >= 0.25) & (most < 0.75)).view(np.int8) - ((most < 0.25) | (least >= 0.75)).view(np.int8)
-    for bits, event in ((lower, "on the same side of the median"), (middle, "both near the median or both far")):
-        signs = bits.ravel()  # 0 where the bit is not known
-        spectrum = np.fft.rfft(signs[:first].astype(np.float64), 2 << (first - 1).bit_length())
-        near = np.rint(np.fft.irfft(spectrum.real**2 + spectrum.imag**2)[1:first])
+    bits = np.stack([lower.ravel(), middle.ravel()])  # 0 where a bit is not known
+    events = "on the same side of the median", "both near the median or both far"
+    for signs, near, event in zip(bits, _lagged_sums(bits[:, :first]), events, strict=True):
         sums = np.r_[[(signs[lag:] * signs[:-lag]).sum(dtype=np.int64) for lag in strides], near]
         unknown = np.where(np.arange(len(lags)) < len(strides), (signs == 0).sum(), (signs[:first] == 0).sum())
         evidence = np.maximum(abs(sums) - 2 * unknown, 0) ** 2 / (2 * pairs)
@@ -111,6 +110,14 @@ def _lags(least: Array, most: Array, level: float) -> Iterator[Departure]:
             which = f"next to each other along axis {strides[lag] - 1}" if strides[lag] else "of successive calls"
         text = f"draws {which} are not independent: {share:.1%} of {pairs[worst]} pairs are {event}, expected 50%"
         yield Departure(float(evidence[worst]) / (level + math.log(4 * len(lags))), text)
+
+
+def _lagged_sums(rows: Array) -> Array:
+    """For each row, the sums of `row[i] * row[i + lag]` for the lags from 1. They are whole, so rounding is undone."""
+    length = rows.shape[1]
+    step = 1 << (length.bit_length() - 2)  # so that the transform's length has only small factors
+    spectrum = np.fft.rfft(rows.astype(np.float32), -(-2 * length // step) * step)
+    return np.rint(np.fft.irfft(spectrum.real**2 + spectrum.imag**2)[:, 1:length]).astype(np.int64)
 
 
 def _places(least: Array, most: Array, level: float) -> Departure:

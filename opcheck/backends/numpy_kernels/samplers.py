@@ -14,7 +14,7 @@ def _require(holds: Any, rule: str) -> None:
 
 
 def _generator() -> np.random.Generator:
-    return np.random.default_rng(np.random.randint(2**32, size=4, dtype=np.int64))
+    return np.random.Generator(np.random.get_bit_generator())  # type: ignore[attr-defined]
 
 
 def _scaled(values: Array, mask: Array, p: float) -> Array:
@@ -101,25 +101,36 @@ def randperm(n: int, dtype: str) -> Array:
     return _generator().permutation(n).astype(dtype)
 
 
-def _races(logits: Array, count: int) -> Array:
-    """Gumbel's trick: the largest of the logits with this noise is a draw from their softmax."""
-    wide = logits.astype(np.float64)[..., None, :]
-    noise = _generator().gumbel(size=(*logits.shape[:-1], count, logits.shape[-1]))
-    return np.asarray(wide - wide.max(-1, keepdims=True) + noise)
+def _races(weights: Array) -> Array:
+    """Each index waits an exponential time, at its weight as the rate. They arrive in the order of drawing."""
+    return np.asarray(np.log(_generator().standard_exponential(weights.shape)) - np.log(weights))
+
+
+def _with_replacement(weights: Array, count: int) -> Array:
+    """How often each index is drawn comes first, and then the order."""
+    if count == 1:
+        return np.asarray(_races(weights).argmin(-1, keepdims=True), np.int64)
+    # NumPy gives the last index whatever rounding leaves over, so that must be one which can be drawn.
+    rising = np.argsort(weights)
+    weights = np.take_along_axis(weights, rising, -1)
+    times = _generator().multinomial(count, weights / weights.sum(-1, keepdims=True))
+    drawn = np.repeat(rising.ravel(), times.ravel()).reshape(*weights.shape[:-1], count)
+    return np.asarray(_generator().permuted(drawn, axis=-1), np.int64)
 
 
 def categorical(logits: Array, num_samples: int) -> Array:
     _require(logits.ndim == 2 and num_samples > 0, "logits is a matrix, and num_samples is positive")
-    return np.asarray(_races(logits, num_samples).argmax(-1), np.int64)
+    wide = logits.astype(np.float64)
+    return _with_replacement(np.exp(wide - wide.max(-1, keepdims=True)), num_samples)
 
 
 def multinomial(x: Array, num_samples: int, replacement: bool) -> Array:
     _require(x.ndim in (1, 2) and num_samples > 0, "x is a vector or a matrix, and num_samples is positive")
     _require((x >= 0).all() and (replacement or num_samples <= x.shape[-1]), "there are too few weights above 0")
-    logits = np.log(x.astype(np.float64))
+    weights = x.astype(np.float64)
     if replacement:
-        return np.asarray(_races(logits, num_samples).argmax(-1), np.int64)
-    return np.argsort(-_races(logits, 1)[..., 0, :])[..., :num_samples].astype(np.int64)
+        return _with_replacement(weights, num_samples)
+    return np.argsort(_races(weights))[..., :num_samples].astype(np.int64)
 
 
 def top_p_sampling(x: Array, ps: Array) -> Array:
@@ -128,7 +139,7 @@ def top_p_sampling(x: Array, ps: Array) -> Array:
     falling = -np.sort(-x.astype(np.float64))
     last = np.minimum((np.add.accumulate(falling, 1) < ps.astype(np.float64)[:, None]).sum(1), x.shape[1] - 1)
     cutoff = falling[np.arange(len(x)), last, None]
-    return categorical(np.log(np.where(x.astype(np.float64) >= cutoff, x.astype(np.float64), 0)), 1)[:, 0]
+    return _with_replacement(np.where(x.astype(np.float64) >= cutoff, x.astype(np.float64), 0), 1)[:, 0]
 
 
 dropout_ = in_place(dropout)
