@@ -125,7 +125,7 @@ def serve_host(control: Channel) -> None:
 
 def _serve_session(backend: Backend, channel: Channel) -> None:
     """An Opening is answered with its Support, a Sharing with one outcome, and a Batch with one for each case."""
-    spec, support, executor, has_guest = None, Support(), None, False
+    spec, support, executor, guest = None, Support(), None, None
     while True:
         request = channel.receive()
         if isinstance(request, Sharing):
@@ -148,8 +148,8 @@ def _serve_session(backend: Backend, channel: Channel) -> None:
             continue
         spec, executor = request.spec, request.executor
         try:
-            if request.guest and not has_guest:
-                backend, has_guest = request.guest.load(), True
+            if request.guest and request.guest != guest:
+                backend, guest = request.guest.load(), request.guest
             channel.send(support := _support(backend, request))
         except UsageError as error:
             channel.send(error)

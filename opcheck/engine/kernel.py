@@ -73,6 +73,10 @@ class Kernel:
         self.choice = self._guest = guest
         self.loaded, self._hung_at_first = replace(self.loaded, info=info, keeps_state=True), set()
 
+    def swap(self, guest: BackendChoice) -> None:
+        """From the next op on, this backend answers, in the same process. Neither may keep state."""
+        self._guest = guest
+
     def open(
         self, spec: Spec, check: str = "forward", imposed: Imposed | None = None, executor: Executor | None = None
     ) -> Support:

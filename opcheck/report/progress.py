@@ -80,7 +80,7 @@ class SweepProgress(_Display):
             self._show(done, total, f"{done / total:.0%}, {left:.0f} s left; {so_far}")
 
 
-class ModelProgress(_Display):
+class TextProgress(_Display):
     def __call__(self, done: int, total: int | None, text: str) -> None:
         if self._is_due():
             self._show(done, total or 2 * done, printable(text))

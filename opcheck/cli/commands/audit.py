@@ -31,14 +31,14 @@ def command(
 
     OP is a name, an alias, a glob such as 'fft_*', or a family.
     """
+    from contextlib import closing
     from dataclasses import asdict
-
-    import numpy as np
 
     from opcheck.cli.output import write_json
     from opcheck.core.cores import available_cores
     from opcheck.core.errors import UsageError
     from opcheck.engine.ops import CatalogueOps
+    from opcheck.report.progress import TextProgress
     from opcheck.report.text import Screen
     from opcheck.tools.audit.display import print_audit
     from opcheck.tools.audit.run import MISSED, SET_ASIDE, audit
@@ -47,8 +47,8 @@ def command(
         raise UsageError("give either ops or --all" if ops else "name at least one op, or give --all")
     selection = CatalogueOps(options.with_suites(config, specs)).select(ops, required=True)
     chosen = [spec for spec in selection.specs.values() if spec.definition.reference or spec.op in selection.named]
-    with np.errstate(all="ignore"):
-        plantings = audit(chosen, seed, jobs or available_cores())
+    with closing(TextProgress()) as progress:
+        plantings = audit(chosen, seed, jobs or available_cores(), progress)
     print_audit(Screen(sys.stderr if json_path == "-" else sys.stdout), plantings)
     if json_path:
         write_json(json_path, {"format": 1, "seed": seed, "faults": list(map(asdict, plantings))})

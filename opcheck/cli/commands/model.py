@@ -29,7 +29,7 @@ def command(**flags: Any) -> int:
     The default backend is torch for FILE.py, and onnxruntime for FILE.onnx.
     """
     from opcheck.cli.checking import deliver, jobs_of
-    from opcheck.report.progress import ModelProgress
+    from opcheck.report.progress import TextProgress
     from opcheck.tools.model.request import ModelRequest
     from opcheck.tools.model.run import check_model
 
@@ -37,7 +37,7 @@ def command(**flags: Any) -> int:
     is_chosen = click.get_current_context().get_parameter_source("backends") is ParameterSource.COMMANDLINE
 
     def run(job: "Job") -> "Report":
-        with closing(ModelProgress()) as progress:
+        with closing(TextProgress()) as progress:
             return check_model(request, job, progress)
 
     return deliver(flags, jobs_of(flags, backends=flags["backends"] if is_chosen else (request.usual_backend,)), run)

@@ -1,7 +1,5 @@
 """A right implementation of any op, and the same with a fault in it."""
 
-from collections import deque
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,17 +10,14 @@ from opcheck.backends.choice import BackendChoice
 from opcheck.backends.numpy_kernels import NumpyBackend
 from opcheck.cases.case import Case
 from opcheck.cases.layouts import WRITABLE, View
-from opcheck.cases.support import Form, Support
-from opcheck.core.arrays import Array, cast, dtype_name
+from opcheck.cases.support import Support
+from opcheck.core.arrays import Array
 from opcheck.core.dtypes import KNOWN
 from opcheck.core.results import BackendInfo
-from opcheck.oracle.elementwise_gradients import ElementwiseGradients
-from opcheck.oracle.evaluation import Evaluation, Reference
-from opcheck.oracle.expected import expected_output
-from opcheck.oracle.general_gradients import GeneralGradients
 from opcheck.spec.catalogue import Suite
 from opcheck.spec.model import Spec
 from opcheck.tools.audit.faults import IGNORED_STRIDES, Arrays, Call
+from opcheck.tools.audit.rounded_reference import RoundedReference
 from opcheck.tools.audit.shape_faults import (
     DENSE_COLUMN,
     MEMORY_ORDER,
@@ -31,59 +26,9 @@ from opcheck.tools.audit.shape_faults import (
     is_column,
 )
 
-_MOST_DIFFERENTIATED = 64  # elements of an input; beyond that the oracle knows only some of a gradient
-
 
 def is_bundled(spec: Spec) -> bool:
     return spec.origin.startswith(str(Suite.bundled().folder))
-
-
-_recent: deque[tuple[Spec, Any, Arrays]] = deque(maxlen=4)
-
-
-def _remembered(spec: Spec, case: Case, compute: Callable[[Case], Arrays]) -> Arrays:
-    """Each fault in turn asks for the right result of one and the same call."""
-    if spec.is_random:
-        return compute(case)
-    tensors = [(key, v.dtype, v.shape, v.tobytes()) for part in (case.inputs, case.upstream) for key, v in part.items()]
-    call = case.check, case.wrt, repr(case.attrs), tensors
-    entry = next((one for one in _recent if one[0] is spec and one[1] == call), None) or (spec, call, compute(case))
-    _recent.appendleft(entry)
-    return {key: array.copy() for key, array in entry[2].items()}
-
-
-class RoundedReference(Backend):
-    """Stands in for a kernel where an op has none that is known to be right."""
-
-    def support(self, spec: Spec) -> Support:
-        self._reference = Reference(spec)
-        return Support(
-            Form.complete(spec), gradient=Form.complete(spec) if spec.gradient.backward else None, dtypes=KNOWN
-        )
-
-    def forward(self, spec: Spec, case: Case, tensors: Tensors) -> dict[str, Any]:
-        return _remembered(spec, replace(case, inputs=dict(tensors)), self._outputs)
-
-    def _outputs(self, case: Case) -> Arrays:
-        evaluation = Evaluation(self._reference, Support(), case)
-        if evaluation.spec.is_random:  # it is called thousands of times, and needs no budget
-            return {key: cast(value, evaluation.output_dtypes[key]) for key, value in evaluation.outputs.items()}
-        expected = {key: expected_output(evaluation, key) for key in evaluation.outputs}
-        return {key: cast(one.value, one.dtype) for key, one in expected.items()}
-
-    def gradients(
-        self, spec: Spec, case: Case, tensors: Tensors, upstream: Tensors
-    ) -> tuple[dict[str, Any], dict[str, Any]]:
-        if not spec.elementwise and any(tensors[key].size > _MOST_DIFFERENTIATED for key in case.wanted_gradients):
-            raise NotImplementedError
-        return {}, _remembered(spec, replace(case, inputs=dict(tensors), upstream=dict(upstream)), self._gradients)
-
-    def _gradients(self, case: Case) -> Arrays:
-        spec, tensors, evaluation = self._reference.spec, case.inputs, Evaluation(self._reference, Support(), case)
-        forward = {key: expected_output(evaluation, key) for key in evaluation.outputs}
-        oracle = (ElementwiseGradients if spec.elementwise else GeneralGradients)(evaluation, forward, ())
-        found = {key: oracle.expected(key, np.zeros_like(tensors[key])).expected for key in case.wanted_gradients}
-        return {key: cast(one.value, dtype_name(tensors[key])) for key, one in found.items()}
 
 
 class PlantedBackend(Backend):

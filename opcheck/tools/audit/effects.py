@@ -14,6 +14,7 @@ from opcheck.cases.longest import longest_cases
 from opcheck.cases.support import Support
 from opcheck.core import dtypes
 from opcheck.core.arrays import Array, dtype_name, float_format, plain
+from opcheck.core.errors import InternalError
 from opcheck.judge.dispatch import judge
 from opcheck.judge.forward import ForwardCheck
 from opcheck.oracle.base import DeclaredOracle
@@ -54,6 +55,8 @@ def _witnesses(
     found: dict[str, Witness] = {}
     for case, is_drawn in _probes(generator) if support.offers(generator.check) else ():
         expected = KernelCall(right, spec, support, case).run(0)
+        if is_drawn and expected.ending is Ending.RAISED:  # or every fault would seem to change nothing
+            raise InternalError(f"{spec.op}: with no fault planted, the kernel raised {expected.detail}")
         for key in [key for key in planted if key not in found and expected.ending is Ending.RETURNED]:
             outcome = KernelCall(planted[key], spec, support, case).run(0)
             differences = {

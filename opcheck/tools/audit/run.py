@@ -1,25 +1,26 @@
 """Runs the ordinary checks against each planted fault."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from opcheck.core.errors import InternalError, UsageError
-from opcheck.core.results import Result
-from opcheck.engine.job import Job, Resources
-from opcheck.engine.loop import run_job
-from opcheck.engine.plan import Plan
-from opcheck.engine.unit import Settings, Unit
+from opcheck.core.results import BackendInfo, Result
+from opcheck.engine.kernel import Kernel
+from opcheck.engine.pool import Pool
+from opcheck.engine.unit import Settings, Unit, run_unit
 from opcheck.spec.model import Spec
 from opcheck.tools.audit.backends import PlantedChoice, is_bundled
-from opcheck.tools.audit.effects import Witness, weakness, witnesses
-from opcheck.tools.audit.faults import PlantedFault
+from opcheck.tools.audit.effects import weakness, witnesses
+from opcheck.tools.audit.reuse import for_many_runs
 from opcheck.tools.audit.shape_faults import all_faults_of
 
 CAUGHT, MISSED, SET_ASIDE = "caught", "missed", "set aside"
 
 
-@dataclass
+@dataclass(frozen=True)
 class Planting:
     """One fault in one op, and what the checks made of it."""
 
@@ -31,51 +32,77 @@ class Planting:
     reason: str = "it cannot change this op's result"
 
 
-def audit(specs: Sequence[Spec], seed: int, jobs: int) -> list[Planting]:
-    plantings: list[Planting] = []
-    planned: defaultdict[str, list[tuple[Unit, Planting, Witness]]] = defaultdict(list)
-    for spec in specs:
-        groups: defaultdict[tuple[str, str], dict[str, tuple[PlantedFault, Planting]]] = defaultdict(dict)
-        for key, fault in all_faults_of(spec):
-            dtype = next((name for name in fault.dtypes if name in spec.dtypes), None)
-            plantings.append(planting := Planting(spec.op, fault.name, fault.check, dtype))
-            if fault.check == "grad" and not spec.gradient.backward:
-                planting.reason = "the op is forward only"
-            elif dtype is None:
-                planting.reason = "the op has no dtype that it applies to"
+@dataclass(frozen=True)
+class _Trial:
+    """A worker's task: the faults of one op that one check should catch in one dtype."""
+
+    unit: Unit
+    plantings: Mapping[str, Planting]  # by the fault's key
+
+    def perform(self, kernel: Kernel, settings: Settings) -> dict[str, Planting] | Exception:
+        try:
+            with np.errstate(all="ignore"):
+                return dict(self._outcomes(kernel, settings))
+        except InternalError as error:
+            return error
+
+    def lost(self, backend: BackendInfo, cause: str) -> Exception:
+        return InternalError(f"{self.unit.spec.op}: {cause}")
+
+    def _outcomes(self, kernel: Kernel, settings: Settings) -> Iterator[tuple[str, Planting]]:
+        unit = for_many_runs(self.unit)
+        spec, check, dtype = unit.spec, unit.check, unit.dtype
+        # If the checks failed with no fault planted, every fault would seem to be caught.
+        if not is_bundled(spec) and (result := _checked(unit, "", kernel, settings)).status == "fail":
+            cause = result.findings[0].message
+            raise UsageError(f"the spec of {spec.op} fails its own rounded reference ({check}, {dtype}): {cause}")
+        faults = {key: fault for key, fault in all_faults_of(spec) if key in self.plantings}
+        for key, witness in witnesses(spec, check, dtype, faults, settings.seed + 1).items():
+            if (result := _checked(unit, key, kernel, settings)).status == "fail":
+                yield key, replace(self.plantings[key], outcome=CAUGHT, reason=result.findings[0].message)
             else:
-                groups[fault.check, dtype][key] = fault, planting
-        if not is_bundled(spec):
-            _require_passing([Unit(spec, *group) for group in groups], seed, jobs)
-        for (check, dtype), members in groups.items():
-            found = witnesses(spec, check, dtype, {key: fault for key, (fault, _) in members.items()}, seed + 1)
-            for key, witness in found.items():
-                planned[key].append((Unit(spec, check, dtype), members[key][1], witness))
-    for key, work in planned.items():
-        for (unit, planting, witness), result in zip(
-            work, _checked(key, [one[0] for one in work], seed, jobs), strict=True
-        ):
-            if result.status == "fail":
-                planting.outcome, planting.reason = CAUGHT, result.findings[0].message
-            else:
-                planting.outcome, planting.reason = MISSED, weakness(unit.spec, witness)
-    return plantings
+                yield key, replace(self.plantings[key], outcome=MISSED, reason=weakness(spec, witness))
 
 
-def _checked(key: str, units: list[Unit], seed: int, jobs: int) -> list[Result]:
-    job = Job(PlantedChoice(key), settings=Settings(seed, shrink=False), resources=Resources(jobs))
-    report = run_job(job, lambda *_: Plan([replace(unit, stops_at_first_failure=True) for unit in units]))
-    if report.interrupted:
-        raise KeyboardInterrupt
-    for result in [result for result in report.results if result.error]:
+def _checked(unit: Unit, key: str, kernel: Kernel, settings: Settings) -> Result:
+    kernel.swap(PlantedChoice(key))
+    result = run_unit(unit, kernel, settings)
+    if result.error:
         raise InternalError(f"{result.op}: {result.error}")
-    return report.results
+    return result
 
 
-def _require_passing(units: list[Unit], seed: int, jobs: int) -> None:
-    """If the checks failed with no fault planted, every fault would seem to be caught."""
-    for result in [result for result in _checked("", units, seed, jobs) if result.status == "fail"]:
-        cause = result.findings[0].message
-        raise UsageError(
-            f"the spec of {result.op} fails its own rounded reference ({result.check}, {result.dtype}): {cause}"
-        )
+def audit(
+    specs: Sequence[Spec], seed: int, jobs: int, on_progress: Callable[[int, int, str], None] = lambda *_: None
+) -> list[Planting]:
+    plantings = {spec.op: dict(_plantings(spec)) for spec in specs}
+    trials = [trial for spec in specs for trial in _trials(spec, plantings[spec.op])]
+    tasks = enumerate(trials)
+    with Pool(PlantedChoice(""), Settings(seed, shrink=False)) as pool:
+        pool.grow_to(min(jobs, len(trials)))
+        for done, (position, answer) in enumerate(pool.answers(lambda: next(tasks, None)), 1):
+            if isinstance(answer, Exception):
+                raise answer
+            plantings[op := trials[position].unit.spec.op].update(answer)
+            on_progress(done, len(trials), f"{done}/{len(trials)} checks audited; last: {op}")
+    return [planting for of_one_op in plantings.values() for planting in of_one_op.values()]
+
+
+def _plantings(spec: Spec) -> Iterator[tuple[str, Planting]]:
+    for key, fault in all_faults_of(spec):
+        dtype = next((name for name in fault.dtypes if name in spec.dtypes), None)
+        planting = Planting(spec.op, fault.name, fault.check, dtype)
+        if fault.check == "grad" and not spec.gradient.backward:
+            planting = replace(planting, reason="the op is forward only")
+        elif dtype is None:
+            planting = replace(planting, reason="the op has no dtype that it applies to")
+        yield key, planting
+
+
+def _trials(spec: Spec, plantings: Mapping[str, Planting]) -> Iterator[_Trial]:
+    groups: defaultdict[tuple[str, str], dict[str, Planting]] = defaultdict(dict)
+    for key, planting in plantings.items():
+        if planting.dtype and (planting.check != "grad" or spec.gradient.backward):
+            groups[planting.check, planting.dtype][key] = planting
+    for (check, dtype), members in groups.items():
+        yield _Trial(Unit(spec, check, dtype, stops_at_first_failure=True), members)
