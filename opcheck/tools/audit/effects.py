@@ -55,7 +55,9 @@ def _witnesses(
     found: dict[str, Witness] = {}
     for case, is_drawn in _probes(generator) if support.offers(generator.check) else ():
         expected = KernelCall(right, spec, support, case).run(0)
-        if is_drawn and expected.ending is Ending.RAISED:  # or every fault would seem to change nothing
+        has_raised = is_drawn and expected.ending is Ending.RAISED
+        if has_raised and judge(DeclaredOracle(spec), support, case, expected).faults:
+            # Every fault would seem to change nothing.
             raise InternalError(f"{spec.op}: with no fault planted, the kernel raised {expected.detail}")
         for key in [key for key in planted if key not in found and expected.ending is Ending.RETURNED]:
             outcome = KernelCall(planted[key], spec, support, case).run(0)

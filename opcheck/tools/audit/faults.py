@@ -154,9 +154,12 @@ def _tie_counted_twice(call: Call) -> Arrays:
 
     one, other = untied(1), untied(-1)
     totals = [sum(gradient.real.sum(dtype=np.float64) for gradient in side.values()) for side in (one, other)]
-    # At a kink of one element either side is right. At a tie the gradient moves from one element to another.
+    # At a kink of one element either side is right. At a tie an element gets its gradient or none.
     largest = max(abs(array).max(initial=0) for array in (*one.values(), *case.upstream.values()))
-    is_moved = any((abs(one[key] - other[key]) > largest / 8).any() for key in one)
+    is_moved = any(
+        ((abs(one[key] - other[key]) > largest / 8) & (abs(one[key] * other[key]) < (largest / 1000) ** 2)).any()
+        for key in one
+    )
     if not (is_moved and abs(totals[0] - totals[1]) < 1e-4 * max(abs(totals[0]), 1)):
         return call.right(case)
     return {key: np.where(abs(one[key]) > abs(other[key]), one[key], other[key]) for key in one}
