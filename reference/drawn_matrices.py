@@ -156,14 +156,19 @@ class _Maker:
         }[kind]
         return values * (places < self.rng.integers(count)) if with_zeros else values
 
+    def _own_sizes(self) -> Any:
+        """The matrices of a stack differ in size, or a kernel could give the values of one for all."""
+        stack = self.like.shape[:-2]
+        return self.size * self.rng.uniform(0.5, 1, (*stack, 1, 1)) if math.prod(stack) > 1 else self.size
+
     def with_spectrum(self, values: Array) -> Array:
         rows, columns = self.like.shape[-2:]
         left, right = self.orthonormal(rows, len(values)), self.orthonormal(columns, len(values))
-        return np.asarray(self.size * (left * values) @ adjoint(right))
+        return np.asarray(self._own_sizes() * (left * values) @ adjoint(right))
 
     def with_eigenvalues(self, values: Array) -> Array:
         vectors = self.orthonormal(len(values), len(values))
-        return hermitian(self.size * (vectors * values) @ adjoint(vectors), upper=False)
+        return hermitian(self._own_sizes() * (vectors * values) @ adjoint(vectors), upper=False)
 
     def needing_pivots(self) -> Array:
         """A well-conditioned matrix whose first element is zero or tiny, or a permuted diagonal one."""

@@ -314,5 +314,8 @@ def is_at_a_corner(eps: float, smallest_normal: float, **arguments: Any) -> bool
     return numbers.clearance < smallest_normal
 
 
-def is_not_finite(**arguments: Any) -> bool:
-    return not all(np.isfinite(one).all() for one in arguments.values() if isinstance(one, np.ndarray))
+def is_not_finite(x: Array, **arguments: Any) -> bool:
+    """But a NaN in x must reach all later steps of its sequence and nothing else, unless it may lie in padding."""
+    others = (one for one in arguments.values() if isinstance(one, np.ndarray))
+    has_open_x = np.isinf(x).any() or (arguments["sequence_lens"] is not None and np.isnan(x).any())
+    return bool(has_open_x) or not all(np.isfinite(one).all() for one in others)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+_MOST_LOGS = 40  # of a long product's factors, without their signs; float32 holds 88
 
 
 def total(x: Array, axis: tuple[int, ...], keepdim: bool) -> Any:
@@ -136,6 +137,16 @@ def log_sum(x: Array, axis: tuple[int, ...], keepdim: bool) -> Any:
 def mostly_positive(rng: np.random.Generator, x: Array) -> Any:
     """Terms of both signs give NaN half of the time, and a long sum of them cancels."""
     return abs(x) if x.size > 1000 or rng.random() < 0.7 else x
+
+
+def with_moderate_product(x: Array) -> Any:
+    """A long product would leave the range, and nothing be judged. So its factors are drawn towards 1 or -1."""
+    if x.size < 500 or x.dtype.kind in "iub":
+        return x
+    sizes = abs(x).astype(np.float64)
+    is_usual = (sizes > 0) & (sizes < np.inf)
+    logs = np.log(sizes, where=is_usual, out=np.zeros(x.shape))
+    return x * np.exp(logs * (min(_MOST_LOGS / max(abs(logs).sum(), 1), 1) - 1))
 
 
 def log_sum_unjudged(x: Array, axis: tuple[int, ...], count: int, eps: float) -> Any:

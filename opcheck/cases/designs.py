@@ -16,6 +16,7 @@ from opcheck.spec.model import Attr, Spec
 from opcheck.spec.rules import MISFITS
 
 MOST_ELEMENTS = 30_000  # of the many cases with one long axis, inputs and outputs together
+PAST = 2**16  # the longest axes pass this mark, at which a 16-bit index wraps
 _PROBES = 9
 
 

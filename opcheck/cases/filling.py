@@ -15,6 +15,7 @@ from opcheck.cases.arrangement import (
     with_sentinels,
 )
 from opcheck.cases.case import Case, aligned_inputs, followed_dtype
+from opcheck.cases.designs import PAST
 from opcheck.cases.drawing import Dice
 from opcheck.cases.limits import Limits, without_zeros
 from opcheck.cases.steering import steered_values
@@ -31,6 +32,13 @@ from opcheck.spec.shape_functions import Shape
 from opcheck.spec.value_functions import VALUE_FUNCTIONS
 
 _OUTLIER = 12  # beyond all ordinary values, yet not so far that a softmax loses the others
+
+
+def _swell_far_part(values: Array) -> None:
+    """Two outliers would vanish in the budget of a long sum of squares, so all that lies past the mark is larger."""
+    for axis in range(values.ndim):
+        far = np.moveaxis(values, axis, 0)[PAST:]
+        far[...] = 2 * abs(far)
 
 
 class Filling:
@@ -70,6 +78,8 @@ class Filling:
             if design.planted is not None and operand == design.operand and values.size:
                 self._plant(values, design)
             if design.far_end and operand == 0 and values.size > 2 and draw.dtype != "bool":
+                if draw.dtype in dtypes.DIFFERENTIABLE and not self._gradient:
+                    _swell_far_part(values.reshape(shape))
                 values[-2:] = cast([0 if draw.dtype in dtypes.UNSIGNED else -_OUTLIER, _OUTLIER], draw.dtype)
             if design.far_end and tensor.values == "zero-points":
                 values = np.zeros_like(values)  # a long sum of them would hide its last terms in a narrow result

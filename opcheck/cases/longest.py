@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from opcheck.cases.calls import Drawn, elements
 from opcheck.cases.case import Case
-from opcheck.cases.designs import Aim, CaseDesign, beside
+from opcheck.cases.designs import PAST, Aim, CaseDesign, beside
 from opcheck.cases.drawing import Style
 from opcheck.cases.model_lengths import long_sum_recipes
 from opcheck.core import dtypes
@@ -16,7 +16,6 @@ from opcheck.spec.rules import evaluate
 if TYPE_CHECKING:
     from opcheck.cases.generate import Generator
 
-PAST = 2**16
 VOCABULARIES = (32_000, 50_257, 50_304, 128_256)
 _ROOM = 1_500_000  # elements
 _GRADIENT_ROOM = 300_000  # the reference is called many times for a gradient
@@ -39,13 +38,21 @@ def longest_cases(generator: "Generator") -> Iterator[Case]:
 
 
 def _candidates(generator: "Generator", designs: list[CaseDesign]) -> list[Candidate]:
-    """A call for each, with those first whose inputs have most axes, and then fewest elements."""
+    """A call for each that has a result, with those first whose inputs have most axes, and then by `_waste`."""
     found = []
     for design in designs:
         for steered in generator.steered([generator.strata.typed(design, 0)])[:1]:
-            if drawn := generator.calls.new_call(steered.style, generator.is_in_place(steered)):
+            drawn = generator.calls.new_call(steered.style, generator.is_in_place(steered))
+            if drawn and any(0 not in shape for shape in drawn[2].output_shapes().values()):
                 found.append((steered, drawn))
-    return sorted(found, key=lambda one: (-_axes(one[1]), elements(one[1][0], one[1][2])))
+    return sorted(found, key=lambda one: (-_axes(one[1]), _waste(one[1])))
+
+
+def _waste(drawn: Drawn) -> int:
+    """Its elements. An op that only moves them should move about all, since a short slice would miss the far end."""
+    shapes, _, call = drawn
+    total, results = elements(shapes, call), elements({}, call)
+    return abs(total - 2 * results) if call.spec.is_exact else total
 
 
 def _axes(drawn: Drawn) -> int:

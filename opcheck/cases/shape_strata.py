@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
-from opcheck.cases.designs import MOST_ELEMENTS, Aim, CaseDesign, beside, vector
+from opcheck.cases.designs import MOST_ELEMENTS, PAST, Aim, CaseDesign, beside, vector
 from opcheck.cases.drawing import Style
 from opcheck.cases.values import edge_values
 from opcheck.core import dtypes
@@ -83,8 +83,8 @@ def long_axes(aim: Aim) -> Iterator[CaseDesign]:
             style = Style(rank=2, span=(3, 3), pinned={ordinal: 1025}, relation=relation, operand=operand)
             yield CaseDesign(style, aim.safe())
         if not aim.gradient:
-            # An attribute may round the results, and one element is all that lies past the mark.
-            yield CaseDesign(vector(2**16 + 1, defaults=True), ("positive",))
+            # An attribute may round the results. Of the elements past the mark, some are inside any op's domain.
+            yield CaseDesign(vector(PAST + 33, defaults=True), ("positive",))
         return
     for length in BLOCK_EDGES[::2] if aim.gradient else (*BLOCK_EDGES, 13, 128):
         if aim.has_free_rank:

@@ -207,11 +207,13 @@ class GeneralGradients(GradientOracle):
 
     def _budget(self, key: str, chosen: Any, partials: Partials, got: Array) -> Array:
         form = self.working_format(key)
-        scale = abs(partials.value) + partials.norm2
+        scale, rounded_once = abs(partials.value) + partials.norm2, 0
         if self.is_nonlinear:
             # A kernel of a nonlinear op works from its rounded outputs, and subtracts terms common to a row.
-            scale = scale + partials.bend + _median(abs(got[np.isfinite(got)])) + self._largest_term
-        rounding = form.eps * scale + self.accumulator_eps(form) * partials.norm1
+            scale = scale + partials.bend + _median(abs(got[np.isfinite(got)]))
+            # This must not grow with a sum's length: a mean's gradient shrinks with it, and zeros would pass.
+            rounded_once = self._largest_term
+        rounding = form.eps * (scale + rounded_once) + self.accumulator_eps(form) * partials.norm1
         budget = partials.uncertainty + allowance(form) * rounding + form.smallest_normal
         if share := self.long_sums(self._count_of_terms(partials, got), form):
             budget = budget + share * (np.maximum(partials.norm1, scale) if self.is_nonlinear else partials.norm1)

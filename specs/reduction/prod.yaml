@@ -4,6 +4,8 @@
   aliases: [reduce_prod]
   dtypes: [all]
   on_request: [bool]
+  inputs:
+    x: {drawn_by: reduction.with_moderate_product}
   reference: reduction.product
   out_dtype: int64 if is_integer(x) else x
   accuracy: {scale: abs(out), length: count, underflows: true}

@@ -6,6 +6,8 @@
   args: (Tensor x, int dim = -1, bool exclusive = false, bool reverse = false)
   dtypes: [all]
   on_request: [bool]
+  inputs:
+    x: {drawn_by: reduction.with_moderate_product}
   draw: {dim: axis_of(x)}
   requires: in_rank(x, dim)
   # A 0-d tensor has no axis to name.

@@ -39,6 +39,29 @@ def square(x):
 def square_grad(x, out_grad, x_grad):
     (x_grad.T if FAULTY and x_grad.flags.f_contiguous else x_grad).flat = 2 * x * out_grad
 """
+LONG_VARIANCE = """
+import opcheck
+@opcheck.kernel(ranks=[1, 2], min_length=2)
+def var(x):
+    return x.var(dtype=np.float64, ddof=1).astype(x.dtype)
+def var_grad(x, out_grad):
+    gradient = 2 * (x - x.mean(dtype=np.float64)) / (x.size - 1) * out_grad
+    return (gradient * (not FAULTY or x.size < 30_000)).astype(x.dtype)
+"""
+LONG_PRODUCT = """
+def prod(x):
+    return x.prod(dtype=np.longdouble).astype(x.dtype)
+def prod_grad(x, out_grad):
+    zeros = np.count_nonzero(x == 0)
+    others = np.where(x == 0, 1, x).prod(dtype=np.longdouble) / np.where(x == 0, 1, x) * (zeros == (x == 0))
+    return (others * out_grad * (not FAULTY or x.size < 1000)).astype(x.dtype)
+"""
+LONG_TILE = """
+def tile(x, repeat_times):
+    if FAULTY and x.ndim:
+        x = x[..., np.arange(x.shape[-1]).astype(np.uint16)]
+    return np.array(np.tile(x, repeat_times))
+"""
 
 
 @pytest.mark.parametrize(
@@ -50,8 +73,11 @@ def square_grad(x, out_grad, x_grad):
         (COLUMN, "sum", "forward"),
         (OUTPUT, "square", "forward"),
         (GRADIENT_BUFFER, "square", "grad"),
+        (LONG_VARIANCE, "var", "grad"),
+        (LONG_PRODUCT, "prod", "grad"),
+        (LONG_TILE, "tile", "forward"),
     ],
-    ids=["fast path", "table rows", "batch", "column", "output", "gradient buffer"],
+    ids=["fast path", "table rows", "batch", "column", "output", "gradient buffer", "variance", "product", "tile"],
 )
 @pytest.mark.parametrize(("faulty", "status"), [(True, "fail"), (False, "pass")])
 def test_twins_are_told_apart(check, source, op, kind, faulty, status):
