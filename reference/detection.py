@@ -45,6 +45,10 @@ def non_max_suppression(
     return np.array(rows, np.int64).reshape(-1, 3)
 
 
+def has_ordered_corners(boxes: Array) -> bool:
+    return bool((boxes[:, :2] <= boxes[:, 2:]).all())
+
+
 def crowded_boxes(rng: np.random.Generator, boxes: Array) -> Array:
     """On a small grid, where every area is exact and an overlap often equals the threshold."""
     shape = (*boxes.shape[:-1], 2)

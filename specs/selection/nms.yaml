@@ -11,6 +11,8 @@
     scores: {shape: "boxes[:1]", drawn_by: detection.distinct_scores}
   draw: {iou_threshold: [0.5, 0.25, 0.375, 0.75, 0, 1]}
   requires: ["rank(boxes) == 2 and boxes[1] == 4", "scores == boxes[:1]"]
+  assumes:
+    - x1 <= x2 and y1 <= y2: detection.has_ordered_corners
   unspecified: not 0 <= iou_threshold <= 1
   shape: "[unknown(boxes[0])]"
   out_dtype: int64

@@ -15,11 +15,17 @@ from opcheck.spec.shape_functions import UNKNOWN
 _WITH_WEIGHTS = ("Conv", "ConvTranspose", "PRelu", "Normalization")
 _WITH_SETTINGS = (
     *("Clip", "Col2Im", "CumProd", "CumSum", "DFT", "Expand", "OneHot", "Pad", "Reshape", "Resize", "STFT", "Slice"),
-    *("CenterCropPad", "Split", "Squeeze", "Tile", "TopK", "Trilu", "Unsqueeze"),
+    *("AffineGrid", "CenterCropPad", "Split", "Squeeze", "Tile", "TopK", "Trilu", "Unsqueeze"),
 )
 _WITHOUT_DATA = ("ConstantOfShape", "MelWeightMatrix", "Range", "Window")  # every input says what to make
 # These axes are part of the architecture, so they stay static: the heads and their size, the length of an index.
 _FIXED_AXES = {"Attention": (1, -1), "RotaryEmbedding": (1, -1), "GatherND": (-1,), "ScatterND": (-1,)}
+# By node and input, the axes that hold a box's or a point's coordinates.
+_COORDINATES = {
+    ("AffineGrid", 0): (1, 2),
+    ("NonMaxSuppression", 0): (-1,),
+    **{(op_type, 1): (-1,) for op_type in ("GridSample", "MaxRoiPool", "RoiAlign")},
+}
 INFERRED = "inferred"  # a mode in which every tensor that is not `Described` is a constant
 
 
@@ -76,6 +82,8 @@ class Graph:
             return False
         if place and (op_type in _WITH_SETTINGS or op_type.startswith("Reduce")):
             return True
+        if place > 1 and op_type == "NonMaxSuppression":  # its count and thresholds
+            return True
         is_weight = "constant" in self._modes or (place > 0 and op_type.endswith(_WITH_WEIGHTS))
         return is_weight and bool(value.size)  # no exporter writes an empty weight
 
@@ -85,7 +93,8 @@ class Graph:
         # Without axes, Squeeze has a rank that depends on the lengths.
         if "dynamic" not in self._modes or (op_type == "Squeeze" and len(self._step.inputs) == 1):
             return lengths
-        fixed: Collection[int] = _FIXED_AXES.get(op_type, ())
+        place = next((place for place, one in enumerate(self._step.inputs) if one is self.inputs[name]), -1)
+        fixed: Collection[int] = _FIXED_AXES.get(op_type) or _COORDINATES.get((op_type, place), ())
         if op_type.endswith(_WITH_WEIGHTS) and self._constants:
             fixed = [-1, *range(1, rank)]  # the weights fix the channels, so only the batch is left open
         return [n if axis in fixed or axis - rank in fixed else f"{name}_{axis}" for axis, n in enumerate(lengths)]

@@ -13,6 +13,8 @@ OLDEST_OPSET = 11  # the first in which axes may be negative
 _VALUE_SINCE = {("Pad", "wrap"): 19} | {
     (node, reduction): 18 for node in ("ScatterElements", "ScatterND") for reduction in ("max", "min")
 }
+# The opset that first says what becomes of a last window that starts in the padding.
+_CEIL_MODE_SINCE = {"AveragePool": 22, "MaxPool": 22}
 _FIRST_OPSETS = {"float4_e2m1fn": 23, dtypes.E8M0: 24}
 
 
@@ -47,6 +49,8 @@ def _mixes_floats(step: Step) -> bool:
 def opset_for(step: Step) -> int:
     """The first from the patterns' opset on whose node has all of these inputs, dtypes and attributes."""
     first, given = _opset_for_dtypes(step), {name for name, value in step.attrs.items() if value is not None}
+    if step.attrs.get("ceil_mode"):
+        first = max(first, _CEIL_MODE_SINCE.get(step.op_type, OPSET))
     for opset in range(first, defs.onnx_opset_version() + 1) if defs.has(step.op_type) else ():
         schema = defs.get_schema(step.op_type, opset)
         if len(step.inputs) <= schema.max_input and given <= schema.attributes.keys():

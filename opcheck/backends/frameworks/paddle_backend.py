@@ -26,7 +26,7 @@ from opcheck.spec.model import Spec
 paddle = paddle_api.paddle  # imported there, in the order that it needs
 _NO_KERNEL = re.compile(
     r"\(NotFound\).*(not registered|no kernels which are registered)|Null autograd_meta|doesn't have any grad"
-    r"|\(InvalidType\) Check data type error|does not have .* op registered",
+    r"|\(InvalidType\) Check data type error|does not have .* op registered|derivative of \w+ is not implemented",
     re.DOTALL,
 )
 _DETAILS = re.compile(r"\(at [^)]*\)|\[Hint:.*| Selected wrong DataType.*", re.DOTALL)

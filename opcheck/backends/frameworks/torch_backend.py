@@ -38,7 +38,7 @@ from opcheck.backends.frameworks.aten import Aten
 _NO_KERNEL = re.compile(
     r"not implemented for|Unsupported dtype|derivative for .* is not implemented|not support automatic differentiation"
     r"|Autograd not support dtype"
-    r"|Low precision dtypes not supported|is not differentiable when"
+    r"|Low precision dtypes not supported|is not differentiable (when|with respect to argument)"
 )
 _DTYPE_TRIALS = 16
 # The results whose documented dtype is not the spec's, by overload.

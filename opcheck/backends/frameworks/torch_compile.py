@@ -120,6 +120,7 @@ class TorchCompileBackend(TorchBackend):
     def is_unsupported(self, error: Exception) -> bool:
         """Without `fullgraph`, a call that cannot be traced would run in eager mode."""
         is_untraceable = isinstance(error, torch._dynamo.exc.Unsupported) or type(error).__name__ in _NEEDS_VALUES
+        is_untraceable |= isinstance(error, TypeError) and "FakeTensor" in str(error)  # a value was wanted as a length
         return is_untraceable or super().is_unsupported(error)
 
     def describe(self, error: BaseException) -> str:
