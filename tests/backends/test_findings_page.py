@@ -7,6 +7,7 @@ import sys
 
 import pytest
 from conftest import ROOT, paddle_lite_python
+from numpy._core._multiarray_umath import __cpu_features__
 
 # Each expression runs in a fork of its own, since some kill their process.
 RUNNER = """
@@ -23,6 +24,7 @@ for expression in json.loads(sys.argv[1]):
     if code := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
         print("a hang" if -code == signal.SIGALRM else signal.Signals(-code).name, flush=True)
 """
+OTHER_PROCESSORS = "Without AVX-512" if __cpu_features__["AVX512F"] else "With AVX-512"
 PAGES = [ROOT / "docs/findings.md", *sorted((ROOT / "docs/findings").glob("*.md"))]
 SECTIONS = {
     f"{page.stem}: {text.splitlines()[0]}": text
@@ -36,8 +38,9 @@ SECTIONS = {
 @pytest.mark.parametrize("title", SECTIONS)
 def test_reproductions(title):
     setup = re.search(r"```python\n(.*?)```", SECTIONS[title], re.DOTALL)[1]
-    rows = dict(re.findall(r"^\| .* \| `([^`]*)` \| `([^`]*)` \| .* \|$", SECTIONS[title], re.MULTILINE))
-    assert len(rows) == SECTIONS[title].count("\n| ") - 1
+    table = re.findall(r"^\| (.*) \| `([^`]*)` \| `([^`]*)` \| .* \|$", SECTIONS[title], re.MULTILINE)
+    assert len(table) == SECTIONS[title].count("\n| ") - 1
+    rows = {expression: gives for fault, expression, gives in table if not fault.startswith(OTHER_PROCESSORS)}
     python = paddle_lite_python() if "import lite" in setup else sys.executable
     done = subprocess.run([python, "-c", setup + RUNNER, json.dumps([*rows])], capture_output=True, text=True)
     assert dict(zip(rows, done.stdout.splitlines(), strict=True)) == rows
