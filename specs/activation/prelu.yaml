@@ -17,3 +17,4 @@
     aten_backward: _prelu_kernel_backward.default
     onnx: PRelu
     paddle: nn.functional.prelu via prelu
+    paddle_lite: prelu via prelu if rank(x) > 1 and (rank(alpha) < rank(x) or shape(alpha)[0] == 1)

@@ -17,3 +17,4 @@
     aten_backward: threshold_backward.default
     onnx: ThresholdedRelu(x, alpha=threshold)
     paddle: nn.functional.thresholded_relu(x, threshold, value)
+    paddle_lite: thresholded_relu(x, threshold=threshold)

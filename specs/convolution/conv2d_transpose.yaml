@@ -13,3 +13,4 @@
     aten:
       - conv_transpose2d.input(x, filter, bias, strides, paddings, output_padding, groups, dilations)
       - convolution.default(x, filter, bias, strides, paddings, dilations, true, output_padding, groups)
+    paddle_lite: conv2d_transpose via convolve_transposed(x, filter, strides, paddings, groups, dilations)

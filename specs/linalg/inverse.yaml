@@ -15,3 +15,4 @@
     array_api: linalg.inv
     paddle: linalg.inv
     jax: numpy.linalg.inv
+    paddle_lite: inverse(Input=x)

@@ -10,3 +10,4 @@
     array_api: asarray(x, copy=true)
     paddle: assign
     jax: numpy.copy
+    paddle_lite: assign

@@ -25,3 +25,4 @@
     array_api: broadcast_to(x, shape) if -1 not in shape
     paddle: expand(x, shape)
     jax: numpy.broadcast_to(x, shape) if -1 not in shape
+    paddle_lite: expand_v2(x, shape=shape)

@@ -10,3 +10,4 @@
   view: (x -> out)
   calls:
     onnx: Flatten(x, axis=axis)
+    paddle_lite: flatten2(x, axis=axis) if axis >= 0

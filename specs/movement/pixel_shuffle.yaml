@@ -16,3 +16,4 @@
     aten: pixel_shuffle.default(x, upscale_factor)
     onnx: DepthToSpace(x, blocksize=upscale_factor, mode=mode) if rank(x) == 4
     paddle: nn.functional.pixel_shuffle(x, upscale_factor, data_format) if rank(x) == 4
+    paddle_lite: pixel_shuffle(x, upscale_factor=upscale_factor) if rank(x) == 4

@@ -27,3 +27,4 @@
     onnx: ScatterND via scatter_nd(x, index, updates, reduce, negative_indices)
     paddle: scatter_nd_add if reduce == "add"
     jax: via scatter_nd(x, index, updates, reduce, negative_indices)
+    paddle_lite: scatter_nd_add(x, Index=index, Updates=updates) if reduce == "add"

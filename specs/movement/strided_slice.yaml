@@ -16,3 +16,4 @@
     array_api: via strided_slice(x, axes, starts, ends, strides)
     paddle: strided_slice(x, from_front(axes, x), starts, ends, strides)
     jax: via strided_slice(x, axes, starts, ends, strides)
+    paddle_lite: strided_slice via strided_slice(x, from_front(axes, x), starts, ends, strides)

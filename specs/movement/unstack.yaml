@@ -20,3 +20,4 @@
     array_api: unstack(x, axis=axis)
     paddle: unstack(x, axis)
     jax: numpy.unstack(x, axis=axis)
+    paddle_lite: unstack via unstack(x, axis)

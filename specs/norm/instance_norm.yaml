@@ -27,3 +27,4 @@
       - via instance_norm(x, weight, bias, epsilon)
       - InstanceNormalization(x, weight, bias, epsilon=epsilon) if weight is not none and bias is not none
     paddle: nn.functional.instance_norm(x, weight=weight, bias=bias, eps=epsilon)
+    paddle_lite: instance_norm via instance_norm(x, weight, bias, epsilon) if rank(x) == 4

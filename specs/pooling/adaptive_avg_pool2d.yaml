@@ -7,3 +7,4 @@
   calls:
     aten: ["adaptive_avg_pool2d.default(x, output_size)", "_adaptive_avg_pool2d.default(x, output_size)"]
     aten_backward: _adaptive_avg_pool2d_backward.default
+    paddle_lite: pool2d via pool_planes(x, "avg", output_size)

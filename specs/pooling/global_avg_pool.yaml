@@ -7,4 +7,8 @@
   gradient_stored: 0
   # The sum may overflow before it is divided.
   unjudged: sum(abs(x) if isfinite(x) else 0, planes) * narrowing > largest * (1 - 4 * eps)
-  calls: {onnx: GlobalAveragePool, aten: via global_avg_pool, paddle: via global_avg_pool}
+  calls:
+    onnx: GlobalAveragePool
+    aten: via global_avg_pool
+    paddle: via global_avg_pool
+    paddle_lite: pool2d via pool_planes(x, "avg", none) if rank(x) == 4

@@ -5,4 +5,7 @@
     NaN.
   accuracy: exact
   kinks: ties(x)
-  calls: {onnx: GlobalMaxPool, aten: via global_max_pool}
+  calls:
+    onnx: GlobalMaxPool
+    aten: via global_max_pool
+    paddle_lite: pool2d via pool_planes(x, "max", none) if rank(x) == 4

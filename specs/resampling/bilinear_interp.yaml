@@ -11,3 +11,4 @@
       upsample_bilinear2d.default | upsample_bilinear2d.vec | _upsample_bilinear2d_aa.default |
       _upsample_bilinear2d_aa.vec via resize_linear(x, size, scale, align_corners, antialias, exclude_outside)
     aten_backward: [_upsample_bilinear2d_aa_backward.default, upsample_bilinear2d_backward.default]
+    paddle_lite: bilinear_interp_v2 via resize(x, "bilinear", size, align_corners)

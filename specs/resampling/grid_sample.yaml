@@ -12,3 +12,6 @@
       grid_sampler_2d.default(x, grid, index(mode, ["bilinear", "nearest", "bicubic"]),
       index(padding_mode, ["zeros", "border", "reflection"]), align_corners)
     aten_backward: grid_sampler_2d_backward.default
+    paddle_lite: >
+      grid_sampler(x, Grid=grid, mode=mode, padding_mode=padding_mode, align_corners=align_corners) if mode !=
+      "bicubic"

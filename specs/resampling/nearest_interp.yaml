@@ -10,3 +10,4 @@
       upsample_nearest2d.default | upsample_nearest2d.vec | _upsample_nearest_exact2d.default |
       _upsample_nearest_exact2d.vec via resize_nearest(x, size, scale, coordinate_mode, nearest_mode)
     aten_backward: [_upsample_nearest_exact2d_backward.default, upsample_nearest2d_backward.default]
+    paddle_lite: nearest_interp_v2 via resize(x, "nearest", size, false)

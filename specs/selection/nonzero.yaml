@@ -19,3 +19,4 @@
     array_api: nonzero via nonzero(condition, transposed)
     paddle: nonzero
     jax: numpy.argwhere
+    paddle_lite: where_index(Condition=condition)

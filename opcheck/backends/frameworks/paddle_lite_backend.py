@@ -23,7 +23,7 @@ from opcheck.spec.model import Spec
 _PRECISIONS = {"float32": "FP32", "float64": "FP64"}  # the others are the dtypes' names
 _REDUCTIONS = ("reduce_", "arg_max", "p_norm")
 _DTYPE_TRIALS = 8  # a kernel may be missing for some attributes only, and each abort costs a process
-_PACKS_WEIGHTS = ("conv2d",)  # in its first run, so a predictor serves one filter
+_PACKS_WEIGHTS = ("conv2d", "conv2d_transpose")  # in its first run, so a predictor serves one filter
 _MOST_PREDICTORS = 64
 _CONVENTIONS = {"truncating-divide": dtypes.INTEGERS, "round-half-away": dtypes.FLOATS}
 # These operators do not widen integers, as the specs do.

@@ -21,11 +21,13 @@ Runner = Callable[[str, bytes, list[Array], int], list[Array]]
 
 # The outputs that an operator must be given, where that is not just Out.
 _OUTPUTS = {
-    **dict.fromkeys(("flatten_contiguous_range", "reshape2", "squeeze2", "transpose2", "unsqueeze2"), "Out XShape"),
+    **dict.fromkeys(("flatten2", "flatten_contiguous_range", "reshape2", "squeeze2"), "Out XShape"),
+    **dict.fromkeys(("transpose2", "unsqueeze2"), "Out XShape"),
     **dict.fromkeys(("argsort", "top_k_v2"), "Out Indices"),
     **dict.fromkeys(("group_norm", "layer_norm"), "Y Mean Variance"),
-    **dict.fromkeys(("stack", "unfold"), "Y"),
-    "conv2d": "Output",
+    **dict.fromkeys(("stack", "unfold", "unstack"), "Y"),
+    **dict.fromkeys(("conv2d", "conv2d_transpose", "grid_sampler", "inverse"), "Output"),
+    "instance_norm": "Y SavedMean SavedVariance",
     "batch_norm": "Y MeanOut VarianceOut SavedMean SavedVariance",
 }
 _64_BIT_ATTRIBUTES = {"arg_max": ("axis",), "lookup_table_v2": ("padding_idx",), "roll": ("axis", "shifts")}
@@ -34,6 +36,7 @@ _COMPARISONS = ("equal", "not_equal", "less_than", "less_equal", "greater_than",
 _OUTPUT_DTYPES = {
     **{(name, "Out"): "bool" for name in (*_COMPARISONS, "logical_and", "logical_not", "logical_or", "logical_xor")},
     **dict.fromkeys((("arg_max", "Out"), ("argsort", "Indices"), ("top_k_v2", "Indices")), "int64"),
+    ("where_index", "Out"): "int64",
 }
 _DATA_INPUTS = ("X", "Input", "W")
 _DTYPE_NAMES = {number: name for name, number in DATA_TYPES.items()}
