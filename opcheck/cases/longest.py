@@ -52,7 +52,7 @@ def _waste(drawn: Drawn) -> int:
     """Its elements. An op that only moves them should move about all, since a short slice would miss the far end."""
     shapes, _, call = drawn
     total, results = elements(shapes, call), elements({}, call)
-    return abs(total - 2 * results) if call.spec.is_exact else total
+    return abs(total - 2 * results) if call.spec.outputs[0].accuracy.model == "copy" else total
 
 
 def _axes(drawn: Drawn) -> int:
