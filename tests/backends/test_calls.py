@@ -142,8 +142,11 @@ def test_each_pattern_alone_computes_the_op(spec, dialect, pattern):
     binding, to_tensor, to_array = runtime(dialect, alone, pattern)
     dtype = "bool" if spec.op.startswith("logical") else "complex64" if spec.op == "conj" else None
     dtype = "uint8" if spec.op.endswith("_shift") else dtype  # a count is not negative, nor in opset 21 is x
+    saturates = dialect == "onnx" and spec.op.endswith("_integer")  # with int8: docs/findings/low-precision.md
     compared = 0
-    for case, _ in cases_for(spec, pattern, dtype):
+    for case, _ in cases_for(spec, pattern, "uint8" if saturates else dtype):
+        if saturates and any(array.dtype == np.int8 for array in case.inputs.values()):
+            continue
         if dialect == "onnx" and case.attrs.get("std") == 0:
             continue  # ONNX Runtime aborts
         if dialect == "onnx" and spec.op == "bernoulli":

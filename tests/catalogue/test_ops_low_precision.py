@@ -8,6 +8,7 @@ import pytest
 from conftest import check_backend
 
 from opcheck.backends.choice import BackendChoice
+from opcheck.cases.limits import Imposed
 from opcheck.cases.tensor_json import tensor_from_json, tensor_to_json
 from opcheck.core import dtypes
 from opcheck.core.arrays import every_code
@@ -186,7 +187,7 @@ AGREEING = {
     "int8_weight_matmul:bfloat16 int4_weight_matmul:float16",
     "torch": "quantize_linear:float32 dequantize_linear:uint8 scaled_mm:float8_e5m2 int4_weight_matmul:bfloat16 "
     "cast:float8_e4m3fnuz",
-    "onnxruntime": "dynamic_quantize_linear:float32 qlinear_conv:uint8 conv_integer:int8 cast:int4",
+    "onnxruntime": "dynamic_quantize_linear:float32 qlinear_conv:uint8 conv_integer:uint8 cast:int4",
     "onnx:onnx.reference": "pack_bits:uint8 unpack_bits:uint8 dequantize_packed:uint8 dequantize_mx:float4_e2m1fn "
     "dequantize_linear:uint4 qlinear_matmul:int8",
 }
@@ -198,7 +199,11 @@ def test_other_implementations_agree(backend):
     try:
         for name in AGREEING[backend].split():
             op, dtype = name.split(":")
-            result = run_unit(Unit(Catalogue().get(op), "forward", dtype), kernel, Settings(cases=80, shrink=False))
+            # ONNX Runtime's products of uint8 with int8 are wrong on some processors; see docs/findings/low-precision.md.
+            imposed = Imposed({"dtypes": {"input": ["uint8"], "filter": ["uint8"]}} if "conv" in op else {})
+            result = run_unit(
+                Unit(Catalogue().get(op), "forward", dtype, imposed=imposed), kernel, Settings(cases=80, shrink=False)
+            )
             statuses[name] = result.status, result.cases > 15
     finally:
         kernel.close()
