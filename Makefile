@@ -9,7 +9,7 @@ HAS_PYTHON_3_10 = $(PYTHON_3_10) -c 'import ensurepip' >/dev/null 2>&1
 HAS_MICROMAMBA = command -v micromamba >/dev/null
 
 .PHONY: paddle-lite paddle-lite-if-possible
-.PHONY: demo gate test test-long test-gpu lint bench browser
+.PHONY: demo gate test test-long test-gpu lint bench browser bytecode
 
 export OPCHECK_PADDLE_LITE := $(abspath $(PADDLE_LITE))
 
@@ -19,12 +19,12 @@ demo: $(VENV)/.installed
 test: lint browser gate paddle-lite-if-possible $(VENV)-old-runtime/.installed
 	OPCHECK_OLD_RUNTIME=$(abspath $(VENV))-old-runtime $(BIN)/pytest -n auto
 
-gate: $(VENV)/.installed-test
+gate: bytecode
 	$(BIN)/opcheck gate --config ci/opcheck.toml
 	$(BIN)/opcheck gate --config ci/catalogue/opcheck.toml
 
-test-long: $(VENV)/.installed-test paddle-lite-if-possible $(OLD_PADDLES:%=$(VENV)-paddle-%/.installed)
-	OPCHECK_OLD_PADDLES=$(abspath $(VENV))-paddle- $(BIN)/pytest -m long
+test-long: bytecode paddle-lite-if-possible $(OLD_PADDLES:%=$(VENV)-paddle-%/.installed)
+	OPCHECK_OLD_PADDLES=$(abspath $(VENV))-paddle- $(BIN)/pytest -n auto -m long
 	$(BIN)/opcheck gate --no-config
 
 test-gpu:
@@ -51,9 +51,12 @@ paddle-lite-if-possible:
 	else echo "skipping Paddle-Lite, which needs python3.10 or micromamba on PATH"; fi
 
 # `make bench BENCH="start-up judging"` runs only those sections.
-bench: $(VENV)/.installed-test
-	@$(BIN)/python -m compileall -q opcheck
+bench: bytecode
 	@$(BIN)/python -m benchmarks $(BENCH)
+
+# Where PYTHONDONTWRITEBYTECODE is set, each of a thousand commands would compile opcheck again.
+bytecode: $(VENV)/.installed-test
+	@$(BIN)/python -m compileall -q opcheck reference
 
 lint: $(VENV)/.installed-test
 	$(BIN)/ruff check .

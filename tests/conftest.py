@@ -23,6 +23,13 @@ ROOT = Path(__file__).parent.parent
 OPCHECK = str(Path(sys.executable).with_name("opcheck"))
 
 
+def pytest_configure(config):
+    """Each of xdist's workers keeps to its own cores, or a command would load its framework once for each core."""
+    if hasattr(config, "workerinput") and hasattr(os, "sched_setaffinity"):
+        cores, place = sorted(os.sched_getaffinity(0)), int(config.workerinput["workerid"].removeprefix("gw"))
+        os.sched_setaffinity(0, cores[place % len(cores) :: config.workerinput["workercount"]])
+
+
 @dataclass
 class Run:
     code: int
@@ -65,14 +72,14 @@ def _quiet_floats():
 def cli(tmp_path):
     """Runs the installed command in an empty folder."""
 
-    def run(*arguments, **environment):
+    def run(*arguments, seconds=900, **environment):
         done = subprocess.run(
             [OPCHECK, *map(str, arguments)],
             cwd=tmp_path,
             capture_output=True,
             text=True,
             env=os.environ | {"COLUMNS": "80"} | environment,
-            timeout=900,
+            timeout=seconds,
         )
         return Run(done.returncode, done.stdout, done.stderr)
 

@@ -199,7 +199,7 @@ def test_other_implementations_agree(backend):
     try:
         for name in AGREEING[backend].split():
             op, dtype = name.split(":")
-            # ONNX Runtime's products of uint8 with int8 are wrong on some processors; see docs/findings/low-precision.md.
+            # ONNX Runtime's int8 products are wrong on some processors: docs/findings/low-precision.md.
             imposed = Imposed({"dtypes": {"input": ["uint8"], "filter": ["uint8"]}} if "conv" in op else {})
             result = run_unit(
                 Unit(Catalogue().get(op), "forward", dtype, imposed=imposed), kernel, Settings(cases=80, shrink=False)

@@ -16,7 +16,7 @@ def shell(*command, cwd):
     return done.stdout
 
 
-@pytest.mark.parametrize("route", ["wheel", "git"])
+@pytest.mark.parametrize("route", ["wheel", pytest.param("git", marks=pytest.mark.long)])
 def test_an_installed_copy_runs_the_main_job(tmp_path, route):
     source = tmp_path / "source"
     source.mkdir()

@@ -130,7 +130,9 @@ WRONG = {
     "ties: one index twice": (
         "topk", "int32",
         "def topk(x, k):\n    out = np.sort(x)[..., ::-1][..., :k].copy()\n"
-        "    return out, (x[..., None, :] == out[..., None]).argmax(-1)", "value", "an element of x stands more than once",
+        "    first = [np.argsort(row, kind='stable')[np.searchsorted(np.sort(row), top)]\n"
+        "             for row, top in ((x[at], out[at]) for at in np.ndindex(x.shape[:-1]))]\n"
+        "    return out, np.array(first, np.int64).reshape(out.shape)", "value", "an element of x stands more than once",
     ),
     "shapes: 0-d": (
         "minimum", "float32", "def minimum(x, y): return np.atleast_1d(np.minimum(x, y))", "shape", "0-d",

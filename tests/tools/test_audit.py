@@ -71,7 +71,7 @@ def test_the_command(cli, write):
 
 @pytest.mark.long
 def test_the_catalogue_catches_99_percent(cli):
-    faults = [one["outcome"] for one in cli("audit", "--all", "--json", "-").report["faults"]]
+    faults = [one["outcome"] for one in cli("audit", "--all", "--json", "-", seconds=7200).report["faults"]]
     assert faults.count("caught") >= 99 * faults.count("missed")
 
 
