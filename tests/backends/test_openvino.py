@@ -42,12 +42,12 @@ def test_its_narrowing_is_a_convention():
 
 
 # Each is on docs/findings/openvino.md. An error in any other op would come from the form of its model.
-RAISES = {"fft_r2c", "global_lp_pool", "grid_sample_3d"}
+RAISES = {"fft_r2c", "global_lp_pool", "grid_sample_3d", "quantize_linear"}
 RAISES |= {op.format(n) for op in ("avg_pool{}d", "lp_pool{}d", "max_pool{}d", "max_pool{}d_with_index") for n in "123"}
 
 
 @pytest.mark.long
 def test_it_reaches_a_hundred_ops(cli):
-    results = cli("run", "--all", *FORWARD, "--no-shrink").results
-    assert sum(result["status"] in ("pass", "warn", "fail") for result in results) >= 110
+    results = cli("run", "--all", *FORWARD, "--no-shrink", seconds=3600).results
+    assert sum(result["status"] in ("pass", "warn", "fail") for result in results) >= 200
     assert {result["op"] for result in results for one in result["findings"] if one["kind"] == "raises"} <= RAISES

@@ -125,14 +125,20 @@ def whole_catalogue(backend, folder):
     return [result for result in json.loads(done.stdout)["results"] if result["check"] == "forward"]
 
 
+def ordinary_failures(results):
+    return {r["op"] for r in results for f in r["findings"] if (f["grade"], f["reach"]) == ("fail", "ordinary")}
+
+
 @pytest.mark.long
 def test_every_ordinary_failure_in_float32_is_on_the_findings_page(tmp_path):
     results = whole_catalogue("torch-compile", tmp_path)
     assert sum(result["cases"] > 0 for result in results) >= 155
     assert [note for result in results for note in result.get("notes", ()) if "passed alone" in note] == []
-    failing = {r["op"] for r in results for f in r["findings"] if (f["grade"], f["reach"]) == ("fail", "ordinary")}
     listed = {"expm1", "elu", "selu", "erf", "atanh", "floor_divide", "remainder"}
-    assert listed <= failing <= listed | {"divide", "stft", "gammaincc"}  # these need a call that a seed may not pick
+    listed |= {"rnn", "gru", "fused_adamw", "grouped_matmul", "grouped_inner_matmul"}
+    by_chance = {"divide", "stft", "gammaincc"}  # these need a call that a seed may not pick
+    as_in_eager_mode = ordinary_failures(whole_catalogue("torch", tmp_path))
+    assert listed <= ordinary_failures(results) <= listed | by_chance | as_in_eager_mode
 
 
 @pytest.mark.long
