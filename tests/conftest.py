@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import textwrap
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,13 +22,35 @@ from opcheck.spec.catalogue import Catalogue
 
 ROOT = Path(__file__).parent.parent
 OPCHECK = str(Path(sys.executable).with_name("opcheck"))
+CORES = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
 
 
 def pytest_configure(config):
     """Each of xdist's workers keeps to its own cores, or a command would load its framework once for each core."""
-    if hasattr(config, "workerinput") and hasattr(os, "sched_setaffinity"):
-        cores, place = sorted(os.sched_getaffinity(0)), int(config.workerinput["workerid"].removeprefix("gw"))
-        os.sched_setaffinity(0, cores[place % len(cores) :: config.workerinput["workercount"]])
+    if hasattr(config, "workerinput") and CORES:
+        place = int(config.workerinput["workerid"].removeprefix("gw"))
+        os.sched_setaffinity(0, CORES[place % len(CORES) :: config.workerinput["workercount"]])
+
+
+@pytest.fixture
+def every_core():
+    if not CORES:
+        yield
+        return
+    own = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, CORES)
+    yield
+    os.sched_setaffinity(0, own)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    seen = Counter()
+    for item in items:
+        if sampled := item.get_closest_marker("one_in"):
+            if seen[item.function] % sampled.args[0]:
+                item.add_marker(pytest.mark.long)
+            seen[item.function] += 1
 
 
 @dataclass

@@ -326,6 +326,7 @@ def backward_overloads(spec):
 
 
 @pytest.mark.filterwarnings("ignore")
+@pytest.mark.long
 def test_the_backward_overloads_are_those_that_torch_dispatches():
     stated = {op: sorted(spec.calls.aten_backward) for op, spec in SPECS.items()}
     assert stated == {op: backward_overloads(spec) for op, spec in SPECS.items()}

@@ -30,7 +30,9 @@ def marked(known, *more, long=False):
 
 
 GROUPS = (known_faults_elementwise, known_faults_movement, known_faults_networks)
-FOUND = [marked(fault, seed, long=seed > 0) for seed in range(5) for fault in FAULTS]
+# Most of their time goes into waiting out a hang, or shrinking.
+SLOW = ("negative exponent hangs", "upstream conjugated", "no conjugate in pow", "broadcast divisor")
+FOUND = [marked(fault, seed, long=seed > 0 or fault.name in SLOW) for seed in range(5) for fault in FAULTS]
 FOUND += [marked(fault, seed, long=True) for seed in range(5) for group in GROUPS for fault in group.FAULTS]
 PASSED = [marked(known) for known in (*NOT_FAULTS, *(known for group in GROUPS for known in group.NOT_FAULTS))]
 
@@ -81,12 +83,14 @@ def test_paddles_extremes_are_right_but_for_the_gradient_at_an_axis(kernel_for, 
         ("onnxruntime", "matmul", "reject", "float32"),
     ],
 )
+@pytest.mark.one_in(3)
 def test_right_kernels_of_frameworks_pass(kernel_for, backend, op, check, dtype):
     result = result_of(kernel_for(backend), Catalogue().get(op), check, dtype)
     assert (result.status, result.findings) == ("pass", [])
     assert result.cases > 10
 
 
+@pytest.mark.long
 def test_paddles_composite_gradient_is_judged_like_a_kernel(kernel_for):
     result = result_of(kernel_for("paddle-composite"), Catalogue().get("minimum"), "grad", "float32")
     assert ("shape", "x or y is 0-d") in [(finding.kind, finding.condition) for finding in result.findings]

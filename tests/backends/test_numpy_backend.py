@@ -29,6 +29,7 @@ def test_the_whole_catalogue_passes(cli, command, seed):
 
 
 @pytest.mark.parametrize("seed", range(1, 20))
+@pytest.mark.one_in(7)
 def test_the_main_job_passes(cli, seed):
     run = cli("run", "minimum", "fmin", "--seed", seed, "--strict")
     assert run.code == 0, run.out

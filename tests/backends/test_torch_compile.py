@@ -48,6 +48,7 @@ def checked(kernel, op, check="forward", shapes=(), cases=4, shrink=False):
 
 
 @pytest.mark.parametrize(("op", "check"), [("add", "forward"), ("matmul", "grad"), ("gather", "forward")])
+@pytest.mark.one_in(2)
 def test_right_kernels_pass(kernel, op, check):
     result = checked(kernel, op, check, cases=14)
     assert (result.status, result.declined) == ("pass", 0)
@@ -73,6 +74,7 @@ def test_a_fault_of_the_shared_graph_alone_is_only_noted(kernel):
 
 
 @pytest.mark.parametrize(("op", "kind", "words"), [("exp", "raises", "no lowering"), ("erf", "crash", "SIGABRT")])
+@pytest.mark.one_in(2)
 def test_a_case_that_stops_the_compiler_gets_the_blame(kernel, op, kind, words):
     result = checked(kernel, op, shapes=[(2,), (3,), (2, 2, 2), (4,)])
     (finding,) = result.findings
@@ -101,6 +103,7 @@ def test_a_run_keeps_to_its_number_of_compilations_and_seeds_vary_them(kernel):
     assert len({frozenset(layout for case in cases for layout in case.layouts.values()) for cases in runs}) > 1
 
 
+@pytest.mark.long
 def test_a_script_compiles_the_call_too(cli, tmp_path):
     case = {"op": "sin", "modes": ["dynamic"], "inputs": {"x": {"dtype": "float32", "shape": [2], "values": [1]}}}
     (tmp_path / "case.json").write_text(json.dumps(case))

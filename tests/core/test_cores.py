@@ -70,6 +70,7 @@ COUNTING = {
 @LINUX
 @pytest.mark.parametrize("framework", COUNTING)
 @pytest.mark.parametrize("asked", ["", "2"])
+@pytest.mark.usefixtures("every_core")
 def test_a_job_has_one_thread_unless_the_user_asks_for_more(cli, write, framework, asked):
     if available_cores() < 2:
         pytest.skip("needs two cores")

@@ -88,6 +88,7 @@ def test_importing_the_plugin_imports_little():
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 
 
+@pytest.mark.long
 def test_the_plugin_makes_a_test_of_each_result(cli, write, tmp_path):
     def pytest_says(*flags):
         plugins = ["-p", "opcheck.pytest_plugin", "-p", "xdist.plugin"]

@@ -179,6 +179,7 @@ def test_an_approximation_of_gelu_fails(fused, gate):
         *((op, "grad") for op in ("softmax", "rms_norm", "matmul")),
     ],
 )
+@pytest.mark.one_in(3)
 def test_a_kernel_that_works_in_16_bits_throughout_must_say_so(kernel_for, op, check, dtype):
     kernel = kernel_for(str(KERNELS / "throughout.py"))
     (declared,) = results(kernel, op, check, dtype, keys={"accumulator": dtype})

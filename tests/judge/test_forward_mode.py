@@ -85,6 +85,7 @@ def test_a_kernels_own_rule_is_judged(check, source, op, dtype, old, new, status
     assert {name for finding in result.findings for name in finding.subjects} <= {"out_tangent"}
 
 
+@pytest.mark.long
 def test_a_wrong_rule_beside_a_right_backward_is_shrunk_and_replays(cli, write):
     kernel = write("k.py", TORCH.replace(" + x * y_tangent", " + 0 * x"))
     flags = ("--dtype", "float32", "--cases", 9, "--backend", kernel, "--json", "-")

@@ -128,6 +128,7 @@ def test_paddles_faults_are_found(kernel_for, op, kind, words, condition):
         ("onnxruntime", "minimum"),
     ],
 )
+@pytest.mark.one_in(3)
 def test_right_inferences_pass(kernel_for, backend, op):
     result = shape_result(kernel_for(backend), op)
     assert (result.status, result.findings) == ("pass", [])

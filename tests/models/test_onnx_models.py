@@ -99,6 +99,7 @@ def test_a_node_that_crashes_the_runtime_is_blamed_and_the_rest_are_judged(check
     ("kind", "fused_with", "call", "op"),
     [("Erf", None, "Erf", "erf"), ("LRN", None, "LRN", "onnx_graph"), ("Erf", "Div", "Div+Erf", "onnx_graph")],
 )
+@pytest.mark.one_in(3)
 def test_a_finding_has_a_small_case_that_replays_without_the_model(cli, tmp_path, kind, fused_with, call, op):
     onnx.save(network(), tmp_path / "model.onnx")
     (tmp_path / "runtime.py").write_text(faulty_runtime(kind, fused_with=fused_with))

@@ -163,6 +163,7 @@ def test_large_calls_and_repeats_are_sampled_and_the_report_says_so(model):
         ("return x", ("--backend", "numpy"), ("does not run torch models",)),
     ],
 )
+@pytest.mark.one_in(3)
 def test_a_model_that_does_not_run_is_misuse(model, body, flags, said):
     assert model(body, *flags).is_misuse(*said)
 

@@ -65,6 +65,7 @@ def test_declining_the_examples_own_length_is_no_pass(against):
     assert (run.code, "declines the example's own x.shape[1] of 393216" in notes(run)) == (5, True)
 
 
+@pytest.mark.long
 def test_the_examples_own_size_is_judged_on_a_sample_of_rows(against, cli):
     late_rows = SOFTMAX.format("").replace(
         "    return", "    e[2**14 + 7 :, 0] *= 1 + (x.shape[1] == 1024)\n    return"
@@ -122,6 +123,7 @@ PAIRS = {
 
 
 @pytest.mark.parametrize("name", PAIRS)
+@pytest.mark.one_in(3)
 def test_a_right_and_a_wrong_candidate_are_told_apart(cli, write, name):
     template, *bodies = PAIRS[name]
     files = [
@@ -131,6 +133,7 @@ def test_a_right_and_a_wrong_candidate_are_told_apart(cli, write, name):
     assert [line["status"] for line in run.lines] == ["pass", "fail"], run.out + run.err
 
 
+@pytest.mark.long
 def test_a_module_whose_only_input_is_indices(cli, write):
     embedding = """
         import torch

@@ -65,6 +65,7 @@ def test_a_candidate_that_allclose_passes_fails(against, name):
     ],
 )
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.one_in(3)
 def test_another_summation_order_or_choice_among_ties_passes(against, reference, candidate, seed):
     run = against(reference, candidate, "--strict", "--seed", seed)
     assert (run.code, run.findings) == (0, [])

@@ -56,6 +56,7 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("name", FAULTS)
+@pytest.mark.one_in(3)
 def test_a_script_fails_until_the_kernel_is_mended(write, name):
     source, case, words = FAULTS[name]
     text = scripted(write("k.py", WIDER + source), case).text

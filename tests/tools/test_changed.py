@@ -58,6 +58,7 @@ def chosen(ref="HEAD"):
         ("web/page.js", set(), "selects nothing"),
     ],
 )
+@pytest.mark.one_in(2)
 def test_an_uncommitted_or_untracked_change(project, file, ops, why):
     (project / file).parent.mkdir(exist_ok=True)
     with (project / file).open("a") as stream:

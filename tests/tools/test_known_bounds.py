@@ -150,6 +150,7 @@ def changes_a_result(op, check, dtype, first, second):
     )
 
 
+@pytest.mark.long
 def test_a_recorded_fault_does_not_hide_a_second_one(tmp_path):
     caught, alarms = outcomes(tmp_path, "subtract", "forward", "float32", firsts=2, seconds=3)
     assert len(caught) >= 4
