@@ -32,6 +32,8 @@ def growth_of_sum(
     if evaluation.limits.accumulator and length * accumulator.eps > 2**-4:
         return growth(length, 1)
     shares = [likeness(values) for values in sources] if length > 4 else [0]
+    if length > 4 and not of_products and any(_are_close(abs(_sample(values))) for values in sources):
+        shares = [1]  # a square, or the rounding of a product, knows nothing of signs
     usual = growth(length, math.floor(min(shares)) if of_products else max(shares))
     return usual + absorbed(length, sources, of_products, accumulator)
 
@@ -79,10 +81,17 @@ def growth(length: int, likeness: float) -> float:
     return max(math.sqrt(length), likeness * length / 2 if length > 4 else 0)
 
 
+def _sample(values: Array) -> Array:
+    return values.ravel()[:: max(values.size // 256, 1)]
+
+
+def _are_close(sample: Array) -> bool:
+    return not sample.size or bool(abs(sample - sample[0]).max() <= abs(sample[0]) / 4)
+
+
 def likeness(values: Array) -> float:
     """The square root of the chance that two values are equal; 1 if there are few distinct ones, or all are close."""
-    sample = values.ravel()[:: max(values.size // 256, 1)]
-    if not sample.size or abs(sample - sample[0]).max() <= abs(sample[0]) / 4:
+    if _are_close(sample := _sample(values)):
         return 1
     ordered = np.sort(sample)
     if not np.count_nonzero(ordered[1:] == ordered[:-1]) and ordered[-1] == ordered[-1]:

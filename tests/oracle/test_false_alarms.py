@@ -127,3 +127,9 @@ def test_a_right_result_at_a_boundary_has_no_finding(kernel_for, name):
     spec, case = case_from_json(RIGHT_ON_NUMPY[name], Catalogue().get, Path())
     dtype = next(iter(case.inputs.values())).dtype.name
     assert result_of(kernel_for("numpy"), spec, case.check, dtype, (case,)).findings == []
+
+
+@pytest.mark.parametrize("op", ["prod", "cumprod"])
+def test_a_long_product_of_factors_near_one_of_either_sign(op):
+    """Each step drops the product of two small deviations, so the errors have a bias."""
+    assert check_backend("numpy", op).status == "pass"
