@@ -15,6 +15,8 @@ from opcheck.spec.catalogue import Catalogue
 
 STRICT, MLX = "array-api:array_api_strict", "array-api:mlx.core"
 SPECS = Catalogue().specs
+MLX_FAULTS = {"argmax", "argmin", "clip", "exp", "solve", "vecdot", "count_nonzero", "masked_select"}
+MLX_FAULTS |= {"arange", "det", "slogdet"}
 
 
 def checked(kernel, op, dtype="float32", saved=(), **settings):
@@ -27,8 +29,8 @@ def checked(kernel, op, dtype="float32", saved=(), **settings):
 @pytest.mark.parametrize(
     ("backend", "faulty"),
     [
-        (STRICT, {"frobenius_norm", "p_norm", "matrix_rank"}),
-        (MLX, {"argmax", "argmin", "clip", "exp", "solve", "vecdot", "count_nonzero", "masked_select"}),
+        (STRICT, {"frobenius_norm", "p_norm", "matrix_norm", "matrix_rank"}),
+        (MLX, MLX_FAULTS),
     ],
 )
 def test_in_float32_only_the_listed_faults_fail(kernel_for, backend, faulty, cases):
