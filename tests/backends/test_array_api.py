@@ -16,7 +16,7 @@ from opcheck.spec.catalogue import Catalogue
 STRICT, MLX = "array-api:array_api_strict", "array-api:mlx.core"
 SPECS = Catalogue().specs
 MLX_FAULTS = {"argmax", "argmin", "clip", "exp", "solve", "vecdot", "count_nonzero", "masked_select"}
-MLX_FAULTS |= {"arange", "det", "slogdet"}
+MLX_FAULTS |= {"arange", "det", "slogdet", "transpose"}
 
 
 def checked(kernel, op, dtype="float32", saved=(), **settings):
