@@ -1,8 +1,10 @@
 """The `numpy` backend passes every check."""
 
+import numpy as np
 import pytest
 
 from opcheck.backends.numpy_kernels import NumpyBackend
+from opcheck.backends.numpy_kernels.samplers import multinomial
 
 
 def statuses(run):
@@ -33,3 +35,8 @@ def test_the_whole_catalogue_passes(cli, command, seed):
 def test_the_main_job_passes(cli, seed):
     run = cli("run", "minimum", "fmin", "--seed", seed, "--strict")
     assert run.code == 0, run.out
+
+
+def test_multinomial_takes_weights_whose_sum_overflows():
+    np.random.seed(0)
+    assert set(multinomial(np.array([1e308, 0, 1e308]), 64, True)) == {0, 2}

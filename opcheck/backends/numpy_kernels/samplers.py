@@ -113,6 +113,7 @@ def _with_replacement(weights: Array, count: int) -> Array:
     # NumPy gives the last index whatever rounding leaves over, so that must be one which can be drawn.
     rising = np.argsort(weights)
     weights = np.take_along_axis(weights, rising, -1)
+    weights = weights / weights[..., -1:]  # or their sum could overflow
     times = _generator().multinomial(count, weights / weights.sum(-1, keepdims=True))
     drawn = np.repeat(rising.ravel(), times.ravel()).reshape(*weights.shape[:-1], count)
     return np.asarray(_generator().permuted(drawn, axis=-1), np.int64)
