@@ -15,6 +15,7 @@ from opcheck.core.arrays import dtype_name, float_format
 
 Array = NDArray[Any]
 _MASKING = -1e4  # a bias this low stands for a mask
+_STEEP = 64  # scores under this size leave the plain bound tight enough
 
 
 @dataclass
@@ -128,7 +129,7 @@ class Attention:
     def _finite_lse(self) -> Array:
         return np.where(self.log_total == -np.inf, 0, abs(self.log_total))
 
-    def out_scale(self, bits: int, smallest_normal: float) -> Any:
+    def out_scale(self, bits: int, eps: float, smallest_normal: float) -> Any:
         """out is a weighted mean of v, and an absolute error of a score is a relative error of its weight.
 
         A score has the rounding of its terms and of the logsumexp that is subtracted. 16-bit kernels round a score
@@ -136,7 +137,22 @@ class Attention:
         """
         values = abs(self.out) + self._mean_size(self.v) + smallest_normal
         scores = (abs(self.q) * self._mean_size(self.k)).sum(3, keepdims=True) * self.factor + self._finite_lse
-        return values * (1 + scores / (4 if bits == 16 else 1))
+        if bits == 16:
+            return values * (1 + scores / 4)
+        moved = values * scores
+        return values + (np.fmin(moved, self._moved_by_rivals(eps)) if (scores > _STEEP).any() else moved)
+
+    def _moved_by_rivals(self, eps: float) -> Any:
+        """Errors of the scores only move weight between keys, so they do nothing where one key has all of it.
+
+        A rival counts with the weight that it could gain from them. A rounded logsumexp still scales the whole row.
+        """
+        terms = np.where(self.seen, abs(self.q) @ abs(self.keys).mT, 0) * self.factor
+        error = terms.max(3, keepdims=True, initial=0) + self._finite_lse
+        rivals = np.exp(np.minimum(self.scores - self.log_total + 64 * eps * error, 0))
+        np.put_along_axis(rivals, self.scores.argmax(3, keepdims=True), 0, 3)
+        distance = rivals @ abs(self.values) + rivals.sum(3, keepdims=True) * abs(self.out)
+        return 2 * error * distance + self._finite_lse * abs(self.out)
 
     def lse_scale(self, data_eps: float, eps: float) -> Any:
         """lse has the weighted mean of the scores' errors, and the relative error of the weights' sum.

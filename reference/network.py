@@ -41,8 +41,8 @@ def attention(
     return call.out, call.lse
 
 
-def attention_scale(bits: int, smallest_normal: float, **given: Any) -> Any:
-    return Attention.of(given).out_scale(bits, smallest_normal)
+def attention_scale(bits: int, eps: float, smallest_normal: float, **given: Any) -> Any:
+    return Attention.of(given).out_scale(bits, eps, smallest_normal)
 
 
 def attention_lse_scale(data_eps: float, eps: float, **given: Any) -> Any:

@@ -125,8 +125,8 @@ def paged_prefill_attention(
 # The budgets. `Attention` has the reasons.
 
 
-def out_scale(out: Array, bits: int, smallest_normal: float, **given: Any) -> Array:
-    return _by_query(given, lambda call: call.out_scale(bits, smallest_normal), out.shape[2])
+def out_scale(out: Array, bits: int, eps: float, smallest_normal: float, **given: Any) -> Array:
+    return _by_query(given, lambda call: call.out_scale(bits, eps, smallest_normal), out.shape[2])
 
 
 def lse_scale(data_eps: float, eps: float, **given: Any) -> Array:
