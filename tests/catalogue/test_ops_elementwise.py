@@ -1,17 +1,20 @@
 """Activations, functions of one or two tensors, and logic: their references, and wrong and unusual right kernels."""
 
+from contextlib import closing
 from dataclasses import replace
 
 import mpmath
 import numpy as np
 import pytest
 import torch
-from conftest import ROOT, check_backend
+from conftest import ROOT, TIMEOUT, check_backend, result_of
 from torch.nn import functional
 
+from opcheck.backends.choice import BackendChoice
 from opcheck.cases.case import Case
 from opcheck.cases.support import Support
 from opcheck.core.arrays import cast
+from opcheck.engine.kernel import Kernel
 from opcheck.judge.forward import ForwardCheck
 from opcheck.oracle.base import DeclaredOracle
 from opcheck.oracle.evaluation import Evaluation, Reference
@@ -219,6 +222,19 @@ TEXTBOOK_OPS = """
 @pytest.mark.parametrize(("op", "dtype"), [("silu", "float32"), ("softplus", "float64")])
 def test_a_textbook_kernel_passes(op, dtype):
     assert check_backend(TEXTBOOK, op, "grad", dtype).status == "pass"
+
+
+@pytest.mark.parametrize(("x", "status"), [(30, "pass"), (-9996.164, "warn")])
+def test_a_slope_from_the_saved_logaddexp_loses_the_digits_of_a_large_one(write, x, status):
+    """Near 10,000 the output is rounded to a thousandth, so a slope of 0.99767 comes out as 0.99805."""
+    source = """
+        def logaddexp(x, y): return np.logaddexp(x, y)
+        def logaddexp_grad(x, y, out, out_grad): return out_grad * np.exp(x - out), out_grad * np.exp(y - out)
+    """
+    inputs = {"x": np.float32([x, x]), "y": np.float32([x - 6.058, x])}
+    case = Case("logaddexp", "grad", inputs, {}, upstream={"out": np.ones(2, np.float32)})
+    with closing(Kernel(BackendChoice(str(write("kernel.py", source))), TIMEOUT)) as kernel:
+        assert result_of(kernel, Catalogue().get("logaddexp"), "grad", "float32", (case,)).status == status
 
 
 def test_a_kernel_that_rounds_every_step_to_16_bits_must_say_so():

@@ -175,13 +175,13 @@ def logaddexp(x, y):
     return np.logaddexp(x, y)
 
 
-def logaddexp_grad(x, y, out, out_grad):
-    def summed(operand):
-        terms = (out_grad * np.exp(operand - out)).astype(np.float64)
+def logaddexp_grad(x, y, out_grad):
+    def summed(operand, other):
+        terms = (out_grad / (1 + np.exp(other - operand))).astype(np.float64)
         padded = (1,) * (terms.ndim - operand.ndim) + operand.shape
         return _like(x, terms.sum(tuple(n for n, length in enumerate(padded) if length == 1))).reshape(operand.shape)
 
-    return summed(x), summed(y)
+    return summed(x, y), summed(y, x)
 
 
 def isclose(x, y, rtol, atol):
