@@ -19,7 +19,7 @@ from opcheck.engine.host import Loaded
 from opcheck.oracle.base import DeclaredOracle, MakeOracle, Oracle
 from opcheck.spec.example import Example, Reading
 from opcheck.spec.model import Spec
-from opcheck.spec.onnx_graph import ONNX_GRAPH
+from opcheck.spec.onnx_graph import UNLISTED
 from opcheck.spec.relocation import python_files
 
 if TYPE_CHECKING:
@@ -93,7 +93,7 @@ class Ops(ABC):
 
 
 def _oracle_for(spec: Spec) -> Oracle:
-    if spec.op != ONNX_GRAPH.op:
+    if not spec.definition.is_in_the_case:
         return DeclaredOracle(spec)
     from opcheck.oracle.measured.onnx_graph import GraphOracle
 
@@ -133,7 +133,7 @@ class CatalogueOps(Ops):
         return self.catalogue.specs
 
     def get(self, name: str) -> Spec:
-        return ONNX_GRAPH if name == ONNX_GRAPH.op else self.catalogue.get(name)
+        return UNLISTED.get(name) or self.catalogue.get(name)
 
     def matching(self, pattern: str) -> list[Spec]:
         return self.catalogue.select(pattern)

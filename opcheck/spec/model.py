@@ -184,6 +184,7 @@ class Definition:
     surrogate: Function | None = None  # is differentiated in place of the reference
     precise: Function | None = None  # of one element, in mpmath; it overrules the reference
     distribution: Distribution | None = None
+    is_in_the_case: bool = False  # each case holds a graph of its own, so only given cases are valid
 
 
 @dataclass(frozen=True)

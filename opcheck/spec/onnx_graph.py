@@ -23,5 +23,6 @@ ONNX_GRAPH = model.Spec(
         ),
     ),
     dtype_rules=model.DtypeRules(dtypes.KNOWN),
-    definition=model.Definition(model.Function("", "onnx.reference", "onnx.reference")),
+    definition=model.Definition(model.Function("", "onnx.reference", "onnx.reference"), is_in_the_case=True),
 )
+UNLISTED = {ONNX_GRAPH.op: ONNX_GRAPH}  # ops that a case file may name, though no catalogue has them

@@ -26,7 +26,6 @@ from opcheck.core.declaration import FLUSH_SUBNORMALS, NARROW_TO_32_BITS, TF32
 from opcheck.core.errors import UsageError, unknown
 from opcheck.core.results import BackendInfo
 from opcheck.spec.model import Spec
-from opcheck.spec.onnx_graph import ONNX_GRAPH
 
 Run = Callable[[dict[str, Array]], Sequence[Any]]
 
@@ -74,14 +73,14 @@ class OnnxBackend(FrameworkBackend):
         return Onnx(self._node).bind(spec).with_rules(spec, _OUTPUT_DTYPES, own | _STANDARD)
 
     def support(self, spec: Spec) -> Support:
-        if spec.op == ONNX_GRAPH.op:
+        if spec.definition.is_in_the_case:
             form, modes = Form.complete(spec), tuple(self.modes)
             return Support(form, dtypes=self.dtypes, layouts=(), few_shapes=self.few_shapes, modes=modes)
         return replace(super().support(spec), modes=tuple(self.modes), dtype_trials=_DTYPE_TRIALS)
 
     def forward(self, spec: Spec, case: Case, tensors: Tensors) -> dict[str, Any]:
         self.active_modes = tuple(mode for mode in case.modes if mode in self.modes)
-        if spec.op == ONNX_GRAPH.op:
+        if spec.definition.is_in_the_case:
             return self._graph(case.attrs["graph"], tensors)
         self._is_valid_call, self._has_reached_runtime = case.check != "reject", False
         if self._is_valid_call:

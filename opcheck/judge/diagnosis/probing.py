@@ -34,7 +34,6 @@ from opcheck.judge.diagnosis.thresholds import with_cancellation, with_probed_th
 from opcheck.judge.diagnosis.trial import Trial
 from opcheck.judge.verdict import Fault
 from opcheck.spec.model import Attr, base_name
-from opcheck.spec.onnx_graph import ONNX_GRAPH
 
 _BLOCK = 256
 _FEW_ELEMENTS = 9
@@ -82,7 +81,7 @@ class Probes:
         if test.name not in ("rank", "size", "attr-several") or self.case.declared or self._trial.support.limits.shapes:
             return False
         spec, case = self.spec, self.case
-        if spec.op == ONNX_GRAPH.op:  # nothing says which smaller calls are valid
+        if spec.definition.is_in_the_case:  # nothing says which smaller calls are valid
             return True
         others = Generator(spec, self._trial.support, case.check, case_dtype(spec, case), 0).cases(_SAMPLE_OF_CALLS)
         return all(test.holds(spec, other) for other in others if not Test("empty").holds(spec, other))
