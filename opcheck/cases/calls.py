@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from opcheck.cases.case import fits_in_place
+from opcheck.cases.dialect_calls import DialectCalls
 from opcheck.cases.drawing import Dice, Drawer, Style
 from opcheck.cases.steering import steered_call
 from opcheck.cases.support import Support
@@ -48,6 +49,7 @@ class Calls:
         self._settled: dict[Hashable, Drawn] = {}  # by style, for the styles that involve no random choice
         self._examined: dict[Hashable, tuple[Call, str | None]] = {}
         self.refusals: Counter[str] = Counter()
+        self.in_dialect = DialectCalls(spec, support)
         self.per_style = 1 if spec.elementwise else _CALLS_PER_STYLE  # where calls are reused
 
     def draw(self, style: Style, inplace: bool) -> Drawn | None:
@@ -71,6 +73,8 @@ class Calls:
         return self._dice.deal("reused", earlier)
 
     def new_call(self, style: Style, inplace: bool) -> Drawn | None:
+        """A call that the backend has, if the style allows one. Another is declined, and the report counts that."""
+        declined: Drawn | None = None
         most = self._most_elements if style.most is None else max(style.most, self._least_room)
         for attempt in range(_ATTEMPTS):
             try:
@@ -88,10 +92,13 @@ class Calls:
             if not refusal and elements(shapes, call) > most:
                 refusal = f"its tensors hold over {most} elements"
                 style = _halved(style) if style.most and attempt else style
-            if not refusal:
+            if refusal:
+                self.refusals[refusal] += 1
+            elif self.in_dialect.will_decline(shapes, attrs, inplace):
+                declined = shapes, attrs, call
+            else:
                 return shapes, attrs, call
-            self.refusals[refusal] += 1
-        return None
+        return declined
 
     def _attempt(self, style: Style, inplace: bool, modest: bool) -> tuple[dict[str, Shape], dict[str, Any]]:
         if (drawer := self._drawers.get(inplace)) is not None:

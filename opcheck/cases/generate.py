@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 import numpy.random  # loaded lazily otherwise, and then once in every worker
@@ -21,7 +20,6 @@ from opcheck.cases.case import (
 from opcheck.cases.drawing import Dice
 from opcheck.cases.edits import with_inputs
 from opcheck.cases.filling import Filling
-from opcheck.cases.other_calls import OtherCalls
 from opcheck.cases.result_shapes import differentiated_outputs
 from opcheck.cases.sample_strata import SEEDS, with_draws
 from opcheck.cases.schedule import ordinary_cases
@@ -138,11 +136,7 @@ class Generator:
         if limit := self.limits.refusal(self.spec, case):
             self.calls.refusals[f"it breaks {limit}"] += 1
             return None
-        return self._other_calls.chosen_for(case) if design.other_call else case
-
-    @cached_property
-    def _other_calls(self) -> OtherCalls:
-        return OtherCalls(self.spec, self.support)
+        return self.calls.in_dialect.other_for(case) if design.other_call else case
 
     def with_upstream(self, case: Case) -> Case:
         """The case with the upstream gradients, and for second order or forward mode the directions, that it lacks."""

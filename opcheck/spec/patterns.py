@@ -81,6 +81,10 @@ class Pattern:
     def holds(self, scope: Scope) -> bool:
         return self.condition is None or bool(self.condition(scope))
 
+    def fits(self, changed: set[str], numbers: set[str], scope: Scope) -> bool:
+        """Whether it can make a call that sets the `changed` arguments, and whose `numbers` are Python's."""
+        return changed <= self.mentioned and self.numbers <= numbers and self.holds(scope)
+
     def arguments(self, scope: Scope) -> tuple[list[Any], dict[str, Any]]:
         args = [term(scope) for term in self.args]
         if self.spreads_last:
@@ -96,6 +100,10 @@ def scope_of(unset: Mapping[str, Any], given: Mapping[str, Any], functions: Mapp
 def unset_arguments(prototype: Prototype) -> dict[str, Any]:
     optional = [tensor.name for tensor in prototype.inputs if tensor.optional]
     return dict.fromkeys(optional) | {attr.name: attr.default for attr in prototype.attrs if not attr.required}
+
+
+def changed_arguments(unset: Mapping[str, Any], given: Mapping[str, Any]) -> set[str]:
+    return {name for name, value in given.items() if unset.get(name) is None or value != unset[name]}
 
 
 def parse_pattern(text: str, origin: str, prototype: Prototype) -> Pattern:

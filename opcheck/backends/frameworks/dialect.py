@@ -12,7 +12,7 @@ from opcheck.backends.frameworks.framework import Function, OpBinding
 from opcheck.core.errors import UsageError
 from opcheck.spec.calls import patterns_of
 from opcheck.spec.model import Calls, Prototype, Spec
-from opcheck.spec.patterns import FUNCTIONS, NO_PATTERN, Pattern, scope_of, unset_arguments
+from opcheck.spec.patterns import FUNCTIONS, NO_PATTERN, Pattern, changed_arguments, scope_of, unset_arguments
 
 NUMBERS = (bool, int, float, complex)
 
@@ -116,7 +116,7 @@ class Dialect:
         def call(*tensors: Any, **named: Any) -> Any:
             more = {name: named.pop(name) for name in named.keys() - known}
             given = {name: tuple(value) if type(value) is list else value for name, value in named.items()}
-            changed = {name for name, value in given.items() if name not in unset or _differs(value, unset[name])}
+            changed = changed_arguments(unset, given)
             given |= {name: self.data_type(named[name]) for name in data_types if name in given}
             given |= zip(required, tensors, strict=True)
             scope = scope_of(unset, given, self.functions)
@@ -126,7 +126,7 @@ class Dialect:
                 routes, key=lambda r: (r.pattern.numbers != numbers, not r.pattern.mentioned >= {*named})
             ):
                 pattern = route.pattern
-                if changed <= pattern.mentioned and pattern.numbers <= numbers and pattern.holds(scope):
+                if pattern.fits(changed, numbers, scope):
                     args, kwargs = pattern.arguments(scope)
                     result = route.function(*args, **kwargs, **more)
                     if not pattern.outputs:
@@ -145,7 +145,3 @@ class Dialect:
 def detached(tensor: Any) -> Any:
     """For an input of which the framework refuses to take the gradient."""
     return None if tensor is None else tensor.detach()
-
-
-def _differs(value: Any, default: Any) -> bool:
-    return default is None or bool(value != default)
