@@ -16,13 +16,9 @@ def test_attributes_are_drawn_to_fit_a_patterns_condition(kernel_for, backend, o
 
 
 @pytest.mark.parametrize(
-    ("backend", "op", "check", "dtype"),
-    [
-        ("torch", "cholesky", "forward", "bfloat16"),
-        ("paddle", "cholesky", "forward", "bfloat16"),
-        ("paddle", "nextafter", "grad", "float32"),
-    ],
+    ("backend", "op", "words"), [("torch", "cdist", "not implemented for"), ("paddle", "celu", "is not registered")]
 )
-def test_a_missing_kernel_is_unsupported(kernel_for, backend, op, check, dtype):
-    result = result_of(kernel_for(backend), Catalogue().get(op), check, dtype)
+def test_a_missing_kernel_is_unsupported(kernel_for, backend, op, words):
+    result = result_of(kernel_for(backend), Catalogue().get(op), "grad", "bfloat16")
     assert (result.status, result.cases, result.findings) == ("unsupported", 0, [])
+    assert words in result.notes[0]

@@ -329,3 +329,14 @@ def test_a_mistake_in_these_keys_is_named(write, line, words):
     path = write("specs/mine.yaml", f"- op: mine\n  like: square_matrix_op\n  reference: solvers.inverse\n  {line}\n")
     with pytest.raises(UsageError, match=f"mine.yaml:4: .*{words}"):
         Catalogue([path.parent])
+
+
+def test_the_matrices_of_a_stack_have_their_own_singular_values():
+    """Otherwise a kernel could give those of the first for all."""
+    spec = CATALOGUE.get("svdvals")
+    generator = Generator(spec, Support(Form.complete(spec)), "forward", "float64", 0)
+    drawn = [generator.case(CaseDesign(Style(3, (2, 5)), ("ordinary",))) for _ in range(40)]
+    stacks = [x.reshape(-1, *x.shape[-2:]) for case in drawn if case and (x := case.inputs["x"]).ndim > 2]
+    largest = [np.linalg.svdvals(stack)[:, 0] for stack in stacks if len(stack) > 1 and stack.any()]
+    assert len(largest) > 10
+    assert not any(np.allclose(one, one[0], rtol=1e-6, atol=0) for one in largest)

@@ -141,6 +141,13 @@ def test_a_wrong_kernel_fails_on_ordinary_input(check, mistake):
     assert result.status == "fail"
 
 
+def test_a_recurrent_layer_must_not_drop_a_nan(check):
+    result = check(
+        GRU.replace("in x.astype(wide)", "in np.where(np.isnan(x), 0, x).astype(wide)"), "gru", cases=60, shrink=False
+    )
+    assert {finding.kind for finding in result.findings} == {"special"}
+
+
 STANDARDISED = """
 import torch
 
