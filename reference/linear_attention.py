@@ -74,6 +74,18 @@ class _Recurrence:
             out[place] = (self.q[place] ** 2 + smallest_normal**2) @ last
         return self.packed(np.sqrt(out) * self.factor), np.sqrt(last)
 
+    def scored_sizes(self) -> Array:
+        """The 2-norm of the products of a score and u, over the tokens that may share a chunk with the query.
+
+        A score is rounded whole, so where a query and a key point one way it errs by more than its terms would apart.
+        """
+        keys, updates, out = self.state[..., :0], self.state[:, :, :0], self.blank()
+        for place, (_, update, _) in enumerate(self.steps()):
+            keys = np.concatenate([keys[..., 1 - _CHUNK :] * np.exp(self.decay[place]), self.k[place]], 3)
+            updates = np.concatenate([updates[:, :, 1 - _CHUNK :], update], 2)
+            out[place] = (self.q[place] @ keys) ** 2 @ updates**2
+        return self.packed(np.sqrt(out) * self.factor)
+
 
 def _gradient_sizes(given: dict[str, Any], out_grad: Array, state_out_grad: Array) -> dict[str, Any]:
     """For each input, the 2-norm of the terms of its gradient, by the backward recurrence on squares.
@@ -183,8 +195,9 @@ def largest_product(narrowing: float, smallest_normal: float, **given: Any) -> A
 
 def out_stored(out: Array, smallest_normal: float, **given: Any) -> Any:
     """A chunked kernel stores the state, u and the scores, whose terms are rounded apart unless they are alike."""
-    apart = _DEVIATIONS * 3**0.5 * _Recurrence(given).sizes(smallest_normal, is_normwise=False)[0]
-    return np.fmax(apart, 3 * abs(out))
+    call = _Recurrence(given)
+    apart = np.fmax(3**0.5 * call.sizes(smallest_normal, is_normwise=False)[0], 2**0.5 * call.scored_sizes())
+    return np.fmax(_DEVIATIONS * apart, 3 * abs(out))
 
 
 def last_state_stored(smallest_normal: float, **given: Any) -> Any:

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 import torch
-from conftest import ROOT, check_backend
+from conftest import ROOT, check_backend, result_of
 from onnx import helper
 from onnx.reference import ReferenceEvaluator
 from torch.nn import functional
@@ -19,6 +19,7 @@ from opcheck.cases.drawing import Style
 from opcheck.cases.generate import Generator
 from opcheck.cases.strata import CaseDesign
 from opcheck.cases.support import Form, Support
+from opcheck.core.arrays import cast
 from opcheck.engine.unit import Settings, Unit, run_unit
 from opcheck.judge.forward import ForwardCheck
 from opcheck.oracle.base import DeclaredOracle
@@ -62,6 +63,16 @@ def test_a_right_kernel_passes(kernel_for, op, dtype):
 def test_a_right_kernel_passes_every_case(kernel_for, op, dtype, check):
     if check == "forward" or CATALOGUE.get(op).gradient.backward:
         assert result(kernel_for(str(KERNELS / FILES[op])), op, check, dtype).status == "pass"
+
+
+def test_linear_attention_may_round_the_scores_of_keys_that_point_like_the_query(kernel_for):
+    """Scores of 128.5 and 129.5 are stored as 128 and 130, so their difference is twice what it should be."""
+    q, k = np.ones((2, 1, 2, 128))
+    k[0, :, 0] = 1.5, 2.5
+    inputs = {name: cast(one, "bfloat16") for name, one in {"q": q, "k": k, "v": np.array([[[1.0], [-1.0]]])}.items()}
+    case = Case("linear_attention", "forward", inputs, {"q_num_heads": 1, "kv_num_heads": 1})
+    found = result_of(kernel_for(str(KERNELS / "layers.py")), CATALOGUE.get(case.op), "forward", "bfloat16", (case,))
+    assert (found.status, found.budget_used > 0.25) == ("pass", True)
 
 
 @pytest.mark.parametrize("check", ["forward", "grad"])
@@ -247,6 +258,7 @@ FAULTS = [
         "functional.pad(x, (history, 0))[..., x.shape[2] :]",
     ),
     fault("a state that does not decay", "linear_attention", "state * sums[:, :, -1:].exp().mT", "state"),
+    fault("3% off", "linear_attention", "2) * scale)", "2) * scale * 1.03)", "bfloat16"),
     fault("a delta rule blind to its own chunk", "linear_attention", ".tril(-1)", ".tril(-1) * 0", "bfloat16"),
 ]
 
