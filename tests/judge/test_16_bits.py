@@ -66,13 +66,39 @@ def test_a_right_kernel_has_room(kernel_for, name, op, check, dtype, seeds):
 @pytest.mark.parametrize("seeds", SEEDS)
 @pytest.mark.parametrize("dtype", HALVES)
 @pytest.mark.parametrize("check", CHECKS)
-@pytest.mark.parametrize("op", LAYERS)
+@pytest.mark.parametrize("op", [op for op in LAYERS if op != "cross_entropy"])
 def test_torch_has_room(kernel_for, op, check, dtype, seeds):
     # Its faults are in docs/findings/networks.md: attention drops NaN, and layer_norm sums over rows in 16 bits.
     limits = {"attention": {"finite": True}, "layer_norm": {"ranks": [1]} if check == "grad" else {}}.get(op, {})
-    if op == "cross_entropy":  # its smoothed mean overflows for tiny weights: docs/findings/training.md
-        limits = {"range": {"weight": [2**-10, 2**10]}}
     assert_room(results(kernel_for("torch"), op, check, dtype, seeds, keys=limits))
+
+
+TORCH_ROWS = """
+import torch
+
+FRAMEWORK = "torch"
+
+def cross_entropy(logits, label, weight, ignore_index, reduction, axis):
+    if reduction != "none":
+        raise NotImplementedError("one loss for each row")
+    weight = None if weight is None else weight.detach()
+    return torch.nn.functional.cross_entropy(logits, label, weight, ignore_index=ignore_index, reduction="none")
+"""
+
+
+@pytest.mark.parametrize("seeds", SEEDS)
+@pytest.mark.parametrize("dtype", HALVES)
+def test_torchs_cross_entropy_has_room_in_each_row(write, dtype, seeds):
+    """Its sums over rows, and over classes for smoothing, are kept in 16 bits: docs/findings/training.md."""
+    with closing(Kernel(BackendChoice(str(write("kernel.py", TORCH_ROWS))), TIMEOUT)) as kernel:
+        for check in CHECKS:
+            assert_room(results(kernel, "cross_entropy", check, dtype, seeds))
+
+
+def test_torchs_sum_of_losses_in_bfloat16_is_found(kernel_for):
+    inputs = {"logits": cast(np.zeros((2048, 2)), "bfloat16"), "label": (np.arange(2048) % 16 == 0).astype(np.int64)}
+    case = Case("cross_entropy", "forward", inputs, {"ignore_index": 1})
+    assert_fail(results(kernel_for("torch"), "cross_entropy", "forward", saved=[case]))
 
 
 @pytest.mark.parametrize("check", CHECKS)
