@@ -279,7 +279,7 @@ def test_misuse_names_its_cause(cli, arguments, words):
 @pytest.mark.long
 @pytest.mark.parametrize("backend", ["torch", "jax", "paddle", "onnxruntime"])
 def test_a_framework_is_swept(cli, backend):
-    run = cli("sweep", "sqrt", "--backend", backend, "--dtype", "float32", "--json", "-")
+    run = cli("sweep", "square", "--backend", backend, "--dtype", "float32", "--json", "-")
     assert (run.code, run.results[0]["cases"]) == (0, 2**20)
 
 
