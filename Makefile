@@ -3,6 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 OLD_PADDLES := 2.6.2 3.0.0
 PADDLE_LITE := $(VENV)-paddle-lite
+TRITON := $(VENV)-triton
 # Paddle-Lite's only wheel is for Python 3.10. pyenv's shim runs that only if the version is named.
 PYTHON_3_10 ?= PYENV_VERSION=3.10 python3.10
 HAS_PYTHON_3_10 = $(PYTHON_3_10) -c 'import ensurepip' >/dev/null 2>&1
@@ -12,6 +13,7 @@ HAS_MICROMAMBA = command -v micromamba >/dev/null
 .PHONY: demo gate test test-long test-gpu lint bench browser bytecode
 
 export OPCHECK_PADDLE_LITE := $(abspath $(PADDLE_LITE))
+export OPCHECK_TRITON := $(abspath $(TRITON))
 
 demo: $(VENV)/.installed
 	$(BIN)/opcheck run minimum fmin
@@ -23,7 +25,7 @@ gate: bytecode
 	$(BIN)/opcheck gate --config ci/opcheck.toml
 	$(BIN)/opcheck gate --config ci/catalogue/opcheck.toml
 
-test-long: bytecode paddle-lite-if-possible $(OLD_PADDLES:%=$(VENV)-paddle-%/.installed)
+test-long: bytecode paddle-lite-if-possible $(OLD_PADDLES:%=$(VENV)-paddle-%/.installed) $(TRITON)/.installed
 	OPCHECK_OLD_PADDLES=$(abspath $(VENV))-paddle- $(BIN)/pytest -n auto -m long
 	$(BIN)/opcheck gate --no-config
 
@@ -80,6 +82,11 @@ $(VENV)/.installed-test: pyproject.toml Makefile | $(BIN)/python
 $(VENV)-paddle-%/.installed:
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet paddlepaddle==$* setuptools 'ml_dtypes<0.7'
+	touch $@
+
+# It is kept apart, since torch.compile imports Triton wherever it can.
+$(TRITON)/.installed: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --no-deps --upgrade --target $(@D) triton==3.9.0
 	touch $@
 
 $(VENV)-old-runtime/.installed:

@@ -2,11 +2,12 @@
 
 # ruff: noqa: E501
 
-import importlib.util
+import os
 
 import pytest
 from conftest import ROOT, check_backend
 
+INTERPRETED = {"TRITON_INTERPRET": "1", "PYTHONPATH": os.environ.get("OPCHECK_TRITON", str(ROOT / ".venv-triton"))}
 TORCH = 'import torch, opcheck\nFRAMEWORK = "torch"\n'
 FUNCTION = """
 class Stanh(torch.autograd.Function):
@@ -110,7 +111,6 @@ def test_an_unknown_framework(cli, write):
 
 
 @pytest.mark.long
-@pytest.mark.skipif(not importlib.util.find_spec("triton"), reason="Triton is not installed")
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
@@ -121,13 +121,12 @@ def test_an_unknown_framework(cli, write):
 )
 def test_the_triton_example(cli, write, mistake, message):
     write("k.py", (ROOT / "examples/triton_kernel/kernels.py").read_text().replace(*mistake))
-    run = cli("run", "softmax", "--backend", "k.py", "--dtype", "float32", "--json", "-", TRITON_INTERPRET="1")
+    run = cli("run", "softmax", "--backend", "k.py", "--dtype", "float32", "--json", "-", **INTERPRETED)
     assert run.code == bool(message)
     assert not message or any(message in finding["message"] for finding in run.findings)
 
 
 @pytest.mark.long
-@pytest.mark.skipif(not importlib.util.find_spec("triton"), reason="Triton is not installed")
 def test_tritons_interpreter_is_blamed_for_bfloat16(cli, write):
     source = """
         import opcheck, triton, triton.language as tl
@@ -143,6 +142,6 @@ def test_tritons_interpreter_is_blamed_for_bfloat16(cli, write):
             product[(1,)](x, y, out, out.numel())
     """
     flags = ("--backend", write("k.py", source), "--dtype", "bfloat16", "--json", "-")
-    run = cli("run", "multiply", *flags, TRITON_INTERPRET="1")
+    run = cli("run", "multiply", *flags, **INTERPRETED)
     assert (run.code, run.findings) == (5, [])
     assert "Triton's interpreter" in run.results[0]["notes"][0]
