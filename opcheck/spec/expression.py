@@ -63,9 +63,9 @@ class Expression:
         """The names that it reads from its scope."""
         return _names(self.source)
 
-    @cached_property
-    def functions(self) -> set[str]:
-        return {ast.unparse(node.func) for node in ast.walk(self.tree) if isinstance(node, ast.Call)}
+    @property
+    def functions(self) -> frozenset[str]:
+        return _functions(self.source)
 
     @cached_property
     def unpacked_names(self) -> set[str]:
@@ -109,6 +109,11 @@ def _names(source: str) -> frozenset[str]:
     names = [node for node in nodes if isinstance(node, ast.Name) and node not in called]
     bound = {node.id for node in names if isinstance(node.ctx, ast.Store)}
     return frozenset(node.id for node in names) - bound - set(LITERALS)
+
+
+@cache
+def _functions(source: str) -> frozenset[str]:
+    return frozenset(ast.unparse(node.func) for node in ast.walk(_parsed(source)) if isinstance(node, ast.Call))
 
 
 @cache
