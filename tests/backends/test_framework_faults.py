@@ -38,6 +38,7 @@ PASSED = [marked(known) for known in (*NOT_FAULTS, *(known for group in GROUPS f
 
 
 @pytest.mark.parametrize(("fault", "seed"), FOUND)
+@pytest.mark.one_in(2)
 def test_a_known_fault_is_found_from_generated_inputs(kernel_for, fault, seed):
     kernel = kernel_for(fault.backend, fault.release)
     spec, witness = case_from_json(fault.case, Catalogue().get, Path())

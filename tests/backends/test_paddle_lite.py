@@ -65,6 +65,7 @@ FAULTS = [
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in (1, 2))])
 @pytest.mark.parametrize("known", FAULTS, ids=lambda known: known.name)
+@pytest.mark.one_in(2)
 def test_a_known_fault_is_found_from_generated_inputs(lite, known, seed):
     assert lite.saved(known.op, known.inputs).status == "fail"
     spec, witness = case_from_json(known.case, SPECS.get, Path())

@@ -19,8 +19,8 @@ ONNX_DISAGREES = {
 }
 
 
-def agreement(*arguments):
-    command = [sys.executable, Path(__file__).with_name("read_back.py"), *map(str, arguments)]
+def agreement(source):
+    command = [sys.executable, Path(__file__).with_name("read_back.py"), source]
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
@@ -31,11 +31,9 @@ def test_onnxs_node_cases():
     assert len(found["by_op"]) >= 195
 
 
-@pytest.mark.parametrize(
-    ("most", "samples", "ops"), [((4,), 3000, 280), pytest.param((), 20000, 300, marks=pytest.mark.long)]
-)
-def test_opinfos_samples(most, samples, ops):
-    found = agreement("opinfo", *most)
+@pytest.mark.long
+def test_opinfos_samples():
+    found = agreement("opinfo")
     assert found["disagreements"] == {}
-    assert found["samples"] >= samples
-    assert len(found["by_op"]) >= ops
+    assert found["samples"] >= 20000
+    assert len(found["by_op"]) >= 300

@@ -35,6 +35,7 @@ ACCIDENTS = {
 
 
 @pytest.mark.parametrize("name", ACCIDENTS)
+@pytest.mark.one_in(2)
 def test_an_accident_is_one_shrunk_finding_that_replays(cli, write, name):
     accident, kind, words = ACCIDENTS[name]
     flags = ("--backend", write("k.py", TEMPLATE.format(accident=accident)), "--timeout", 1, "--json", "-")

@@ -59,6 +59,7 @@ def fused(write):
     ("name", "op"),
     [*(("fused", op) for op in (*LAYERS, "gelu")), *(("llama", op) for op in (*LAYERS[1:], "swiglu"))],
 )
+@pytest.mark.one_in(3)
 def test_a_right_kernel_has_room(kernel_for, name, op, check, dtype, seeds):
     assert_room(results(kernel_for(str(KERNELS / f"{name}.py")), op, check, dtype, seeds))
 
@@ -67,6 +68,7 @@ def test_a_right_kernel_has_room(kernel_for, name, op, check, dtype, seeds):
 @pytest.mark.parametrize("dtype", HALVES)
 @pytest.mark.parametrize("check", CHECKS)
 @pytest.mark.parametrize("op", [op for op in LAYERS if op != "cross_entropy"])
+@pytest.mark.one_in(3)
 def test_torch_has_room(kernel_for, op, check, dtype, seeds):
     # Its faults are in docs/findings/networks.md: attention drops NaN, and layer_norm sums over rows in 16 bits.
     limits = {"attention": {"finite": True}, "layer_norm": {"ranks": [1]} if check == "grad" else {}}.get(op, {})

@@ -76,6 +76,7 @@ def test_repeats_that_differ_within_the_budget_are_noted(check):
     ],
     ids=["kernels", "custom op", "hard ops"],
 )
+@pytest.mark.one_in(3)
 def test_examples_pass(cli, command, flags):
     run = cli(command, *flags, "--strict", "--json", "-")
     assert run.code == 0, run.err

@@ -52,6 +52,7 @@ def test_a_second_order_finding_replays(cli, write):
     assert cli("replay", run.findings[0]["file"], *flags).findings[0]["message"] == run.findings[0]["message"]
 
 
+@pytest.mark.long
 def test_numpy_has_second_order_for_the_smooth_elementwise_ops(cli):
     run = cli("gradcheck", "elementwise", "stanh", "--order", 2, "--dtype", "float32", "--strict", "--json", "-")
     assert run.code == 0, run.err

@@ -45,6 +45,7 @@ def test_a_right_shape_function_passes(check):
     ],
 )
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.one_in(3)
 def test_each_mistake_of_a_shape_function_is_caught(check, mistake, status, kind, condition, seed):
     result = check(RULE.format(**RIGHT | mistake), "minimum", "shape", seed=seed)
     assert (result.status, [(f.kind, f.condition) for f in result.findings]) == (status, [(kind, condition)])

@@ -63,6 +63,7 @@ def blamed(report):
 
 
 @pytest.mark.parametrize("backend", ["onnxruntime", "onnx:onnx.reference", str(ROOT / "examples/onnx_runtime.py")])
+@pytest.mark.one_in(2)
 def test_every_node_of_a_right_model_is_judged_and_passes(checked, backend):
     report = checked(network(), backend=backend)
     assert (blamed(report), report.exit_code(strict=True)) == ([], 0)
@@ -71,9 +72,8 @@ def test_every_node_of_a_right_model_is_judged_and_passes(checked, backend):
     assert (oracles["Softmax"], oracles["LRN"]) == ("spec", "measured")
 
 
-@pytest.mark.parametrize(
-    "kind", [kind if place % 4 == 1 else pytest.param(kind, marks=pytest.mark.long) for place, kind in enumerate(NODES)]
-)
+@pytest.mark.parametrize("kind", NODES)
+@pytest.mark.one_in(8)
 def test_a_node_that_is_a_thousandth_off_is_blamed_and_no_other(checked, kind):
     assert blamed(checked(network(), faulty_runtime(kind), no_shrink=True)) == [(kind, NODES[kind])]
 

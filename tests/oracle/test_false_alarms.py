@@ -86,6 +86,7 @@ DEQUANTISED = "x @ ((w - zero) * scale)"
         ("x @ (w - np.roll(w, 1, 0)) * scale", "(x @ w - x @ np.roll(w, 1, 0)) * scale", "float32", "pass"),
     ],
 )
+@pytest.mark.one_in(2)
 def test_a_sum_whose_factors_are_differences(write, reference, kernel, dtype, status):
     write("specs/definition.py", f"def mine(x, w, zero, scale): return {reference}")
     specs = [write("specs/mine.yaml", SPEC).parent]

@@ -141,6 +141,7 @@ def test_the_names_of_ops_and_lint_rules(project):
 
 
 @pytest.mark.parametrize("option", ["--opcheck", "--opcheck-config opcheck.toml", "-o opcheck=true"])
+@pytest.mark.one_in(3)
 def test_the_pytest_plugin(project, option):
     test = "opcheck.toml::my_min-forward-float32"
     out, _ = project.run(f"{option} -m opcheck {test}-kernels.py {test}-wrong.py", module="pytest")

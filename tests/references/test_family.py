@@ -42,7 +42,7 @@ def said(finding):
 
 
 @pytest.mark.parametrize("name", PAIRS)
-@pytest.mark.one_in(2)
+@pytest.mark.one_in(4)
 def test_a_fault_that_hides_at_the_example_is_found_and_explained(against, cli, name):
     reference, wrong, words, _ = PAIRS[name]
     run = against(reference, wrong)
@@ -53,7 +53,7 @@ def test_a_fault_that_hides_at_the_example_is_found_and_explained(against, cli, 
 
 
 @pytest.mark.parametrize("name", [name for name in PAIRS if PAIRS[name][3]])
-@pytest.mark.one_in(2)
+@pytest.mark.one_in(4)
 def test_its_right_twin_passes(against, name):
     run = against(PAIRS[name][0], PAIRS[name][3], "--strict")
     assert (run.code, run.findings, run.results[0]["declined"]) == (0, [], 0), run.err

@@ -119,6 +119,7 @@ EXAMPLE = [(ROOT / f"examples/candidate/{name}.py").read_text() for name in ("re
 
 
 @pytest.mark.parametrize("command", ["run", "gradcheck"])
+@pytest.mark.one_in(2)
 def test_the_example_module_passes(against, command):
     run = against(*EXAMPLE, "--strict", command=command)
     assert (run.code, run.findings) == (0, [])

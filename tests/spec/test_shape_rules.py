@@ -70,6 +70,7 @@ def holds(text, values):
 @pytest.mark.parametrize("op", SPECS)
 @QUICK
 @given(style=STYLES, seed=st.integers(0, 999), random=st.randoms(use_true_random=True))
+@pytest.mark.one_in(3)
 def test_the_symbolic_answer_is_the_concrete_one_under_any_substitution(op, style, seed, random):
     spec = SPECS[op]
     assume(case := drawn_case(spec, style, seed))

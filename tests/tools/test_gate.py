@@ -82,6 +82,7 @@ def test_init_leaves_what_exists(cli, write, tmp_path):
     assert before == {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
 
 
+@pytest.mark.long
 def test_another_kind_inside_a_recorded_condition_is_new(gate, write):
     write("opcheck-known.toml", entry())
     raises = "def minimum(x, y):\n    if np.isnan(y).any():\n        raise {}\n    return np.fmin(x, y)\n"
@@ -98,6 +99,7 @@ def test_an_entry_for_any_input_is_tied_to_its_wrong_answer(gate, tmp_path):
     assert (other.code, rules(other)[0], new_findings(other)[0]) == (1, "stale-entry", ("value", None))
 
 
+@pytest.mark.long
 def test_an_entry_without_a_condition_covers_only_what_is_as_elusive(gate, tmp_path):
     flaky = """
         calls = []

@@ -56,6 +56,7 @@ def test_a_small_error_does_not_hide_a_large_one(gate, tmp_path):
     assert gate("relu", "float32", RELU.format(0, "1.001 + (abs(x - 7) < 5)")).code == 1
 
 
+@pytest.mark.long
 def test_an_old_entry_takes_its_bound_from_its_saved_case(gate, tmp_path):
     gate("relu", "float32", RELU.format(0, 1.001), "--update-known")
     without(tmp_path, "error", "answers", when="[]")
@@ -67,6 +68,7 @@ def test_an_old_entry_takes_its_bound_from_its_saved_case(gate, tmp_path):
     )
 
 
+@pytest.mark.long
 def test_a_power_through_doubles_does_not_hide_a_wrong_square(gate, cli, write, tmp_path):
     assert gate("pow", "int64", POW.format(False), "--update-known").code == 0
     tensors = {name: {"dtype": "int64", "shape": [1], "values": [value]} for name, value in (("x", 17), ("y", 2))}

@@ -56,7 +56,7 @@ PAIRS = {
 
 
 @pytest.mark.parametrize("name", PAIRS)
-@pytest.mark.one_in(3)
+@pytest.mark.one_in(6)
 def test_a_script_fails_until_the_candidate_is_mended(cli, write, name):
     line, reference, wrong, right = PAIRS[name]
     command, *flags = *line.split(), "--reference", write("1_problem.py", reference), "--backend", write("k.py", wrong)

@@ -143,7 +143,7 @@ AGREEMENTS = {
 
 
 @pytest.mark.parametrize("name", AGREEMENTS)
-@pytest.mark.one_in(2)
+@pytest.mark.one_in(4)
 def test_a_script_fails_exactly_when_replay_does(cli, write, name):
     source, case, config, status = AGREEMENTS[name]
     write("k.py", source)
