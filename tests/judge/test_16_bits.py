@@ -91,10 +91,11 @@ def cross_entropy(logits, label, weight, ignore_index, reduction, axis):
 @pytest.mark.parametrize("seeds", SEEDS)
 @pytest.mark.parametrize("dtype", HALVES)
 def test_torchs_cross_entropy_has_room_in_each_row(write, dtype, seeds):
-    """Its sums over rows, and over classes for smoothing, are kept in 16 bits: docs/findings/training.md."""
+    """Its sums over rows and over classes are stored in 16 bits, and float16's overflow: docs/findings/training.md."""
+    limits = {"max_length": 65504} if dtype == "float16" else {}
     with closing(Kernel(BackendChoice(str(write("kernel.py", TORCH_ROWS))), TIMEOUT)) as kernel:
         for check in CHECKS:
-            assert_room(results(kernel, "cross_entropy", check, dtype, seeds))
+            assert_room(results(kernel, "cross_entropy", check, dtype, seeds, keys=limits))
 
 
 def test_torchs_sum_of_losses_in_bfloat16_is_found(kernel_for):
