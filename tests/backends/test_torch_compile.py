@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import OPCHECK, TIMEOUT
+from conftest import OPCHECK, ROOT, TIMEOUT
 
 from opcheck.backends.choice import BackendChoice
 from opcheck.cases.case import Case
@@ -121,29 +121,35 @@ def test_without_a_compiler_nothing_passes(cli, environment, words):
     assert run.is_misuse("cannot compile", words)
 
 
-def whole_catalogue(backend, folder):
-    words = "run", "--all", "--dtype", "float32", "--backend", backend, "--json", "-"
-    done = subprocess.run([OPCHECK, *words], cwd=folder, capture_output=True, text=True)
-    assert done.returncode in (0, 1), done.stderr
-    return [result for result in json.loads(done.stdout)["results"] if result["check"] == "forward"]
+def forward_results(backend, folder, *selection):
+    words = "run", *selection, "--dtype", "float32", "--check", "forward", "--backend", backend, "--no-shrink"
+    done = subprocess.run([OPCHECK, *words, "--json", "-"], cwd=folder, capture_output=True, text=True)
+    assert done.returncode in (0, 1, 5), done.stderr  # 5 where an op has no kernel in this dtype
+    return json.loads(done.stdout)["results"]
 
 
 def ordinary_failures(results):
     return {r["op"] for r in results for f in r["findings"] if (f["grade"], f["reach"]) == ("fail", "ordinary")}
 
 
+FAMILIES = sorted(folder.name for folder in (ROOT / "specs").iterdir() if any(folder.glob("*.yaml")))
+LISTED = {"expm1", "elu", "selu", "erf", "atanh", "floor_divide", "remainder"}
+LISTED |= {"rnn", "gru", "fused_adamw", "grouped_matmul", "grouped_inner_matmul"}
+BY_CHANCE = {"divide", "stft", "gammaincc"}  # these need a call that a seed may not pick
+
+
 @pytest.mark.long
-def test_every_ordinary_failure_in_float32_is_on_the_findings_page(tmp_path):
-    results = whole_catalogue("torch-compile", tmp_path)
-    assert sum(result["cases"] > 0 for result in results) >= 155
+@pytest.mark.parametrize("family", FAMILIES)
+def test_every_ordinary_failure_in_float32_is_on_the_findings_page(tmp_path, family):
+    ops = [spec.op for spec in Catalogue().specs.values() if spec.family == family and spec.calls.texts.get("aten")]
+    results = forward_results("torch-compile", tmp_path, *ops)
+    assert sum(result["cases"] > 0 for result in results) > len(results) / 2
     assert [note for result in results for note in result.get("notes", ()) if "passed alone" in note] == []
-    listed = {"expm1", "elu", "selu", "erf", "atanh", "floor_divide", "remainder"}
-    listed |= {"rnn", "gru", "fused_adamw", "grouped_matmul", "grouped_inner_matmul"}
-    by_chance = {"divide", "stft", "gammaincc"}  # these need a call that a seed may not pick
-    as_in_eager_mode = ordinary_failures(whole_catalogue("torch", tmp_path))
-    assert listed <= ordinary_failures(results) <= listed | by_chance | as_in_eager_mode
+    assert LISTED.intersection(ops) <= ordinary_failures(results)
+    if others := ordinary_failures(results) - LISTED - BY_CHANCE:
+        assert others == ordinary_failures(forward_results("torch", tmp_path, *others))
 
 
 @pytest.mark.long
 def test_jax_runs_the_whole_catalogue_in_float32(tmp_path):
-    assert sum(result["cases"] > 0 for result in whole_catalogue("jax", tmp_path)) >= 130
+    assert sum(result["cases"] > 0 for result in forward_results("jax", tmp_path, "--all")) >= 130
