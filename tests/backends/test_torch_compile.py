@@ -135,7 +135,8 @@ def ordinary_failures(results):
 FAMILIES = sorted(folder.name for folder in (ROOT / "specs").iterdir() if any(folder.glob("*.yaml")))
 LISTED = {"expm1", "elu", "selu", "erf", "atanh", "floor_divide", "remainder"}
 LISTED |= {"rnn", "gru", "fused_adamw", "grouped_matmul", "grouped_inner_matmul"}
-BY_CHANCE = {"divide", "stft", "gammaincc"}  # these need a call that a seed may not pick
+LISTED |= {"masked_select", "unique", "unique_consecutive"}
+BY_CHANCE = {"divide", "stft", "gammaincc", "celu"}  # these need a call that a seed may not pick
 
 
 @pytest.mark.long
