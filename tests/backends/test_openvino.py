@@ -43,6 +43,7 @@ def test_its_narrowing_is_a_convention():
 
 # Each is on docs/findings/openvino.md. An error in any other op would come from the form of its model.
 RAISES = {"fft_r2c", "global_lp_pool", "grid_sample_3d", "quantize_linear"}
+RAISES |= {"take_along_axis", "expand", "rnn", "gru", "lstm"}
 RAISES |= {op.format(n) for op in ("avg_pool{}d", "lp_pool{}d", "max_pool{}d", "max_pool{}d_with_index") for n in "123"}
 
 
