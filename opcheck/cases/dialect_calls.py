@@ -20,6 +20,8 @@ class DialectCalls:
         patterns = patterns_of(spec.calls, support.dialect) if support.call_names else ()
         self._patterns = [one for one in patterns if not one.names or one.names[0] in support.call_names]
         self._spec, self._uses, self._unset = spec, Counter[str](), unset_arguments(spec.prototype)
+        # An argument that no call mentions is passed by name, or is never drawn.
+        self._carried = {name for one in self._patterns for name in one.mentioned}.intersection(spec.named_arguments)
 
     def will_decline(self, shapes: Mapping[str, Shape], attrs: dict[str, Any], inplace: bool) -> bool:
         """Whether the arguments rule out every call before there are values. A condition on a tensor may still hold."""
@@ -43,9 +45,7 @@ class DialectCalls:
         return replace(case, modes=(*case.modes, CALLED_AS + name))
 
     def _changed(self, given: Mapping[str, Any]) -> set[str]:
-        """An argument that no call mentions is passed by name, or is never drawn."""
-        mentioned = {name for one in self._patterns for name in one.mentioned}
-        return changed_arguments(self._unset, given).intersection(self._spec.named_arguments, mentioned)
+        return changed_arguments(self._unset, given) & self._carried
 
     def _fitting(self, case: Case) -> list[str]:
         tensors = case.inputs | {key: case.inputs[key].item() for key in case.scalars}

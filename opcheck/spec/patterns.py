@@ -59,7 +59,7 @@ class Pattern:
     is_implied: bool = False  # it is the in-place form of a pattern that the spec wrote
     is_said_in_place: bool = False  # for a call that overwrites inputs though its name does not say so
 
-    @property
+    @cached_property
     def is_in_place(self) -> bool:
         names = self.names or (self.function or "",)
         return self.is_said_in_place or any(re.search(r"[^_]_(\.|$)", name) for name in names)
