@@ -129,6 +129,10 @@ class Attention:
     def _finite_lse(self) -> Array:
         return np.where(self.log_total == -np.inf, 0, abs(self.log_total))
 
+    def _term_sizes(self) -> Any:
+        """For each score, the sum of its terms' sizes."""
+        return abs(self.q) @ abs(self.keys).mT * self.factor
+
     def out_scale(self, bits: int, eps: float, smallest_normal: float) -> Any:
         """out is a weighted mean of v, and an absolute error of a score is a relative error of its weight.
 
@@ -147,8 +151,7 @@ class Attention:
 
         A rival counts with the weight that it could gain from them. A rounded logsumexp still scales the whole row.
         """
-        terms = np.where(self.seen, abs(self.q) @ abs(self.keys).mT, 0) * self.factor
-        error = terms.max(3, keepdims=True, initial=0) + self._finite_lse
+        error = np.where(self.seen, self._term_sizes(), 0).max(3, keepdims=True, initial=0) + self._finite_lse
         rivals = np.exp(np.minimum(self.scores - self.log_total + 64 * eps * error, 0))
         np.put_along_axis(rivals, self.scores.argmax(3, keepdims=True), 0, 3)
         distance = rivals @ abs(self.values) + rivals.sum(3, keepdims=True) * abs(self.out)
@@ -160,8 +163,7 @@ class Attention:
         It is float32 even where the scores and the weights are rounded to 16 bits. A score that rounding lifts gains
         weight, so there the largest error counts. K multiplies a scale, and these roundings are counted already.
         """
-        terms = abs(self.q) @ abs(self.keys).mT * self.factor
-        size = 1 + self._finite_lse + (self.weights * terms).sum(3, keepdims=True)
+        size = 1 + self._finite_lse + (self.weights * self._term_sizes()).sum(3, keepdims=True)
         if data_eps > eps:
             norms = np.sqrt((self.q * self.q) @ (self.keys * self.keys).mT) * self.factor
             stored = np.where(self.seen, 2 * norms + abs(self.products) + abs(self.capped), 0)
