@@ -79,6 +79,36 @@ def divide_unjudged(x: Array, y: Array, out: Array, largest: float) -> Any:
     return is_huge | (abs(y) < 4 / largest) | ((abs(x) > 0) & (abs(x) < 4 / largest))
 
 
+def divide_singular(x: Array, y: Array, rounding_mode: str, order: int) -> Any:
+    if rounding_mode == "none":
+        return False
+    return _jumps_are_too_close(x, y, order, 16, rounding_mode == "floor")
+
+
+def remainder_singular(x: Array, y: Array, order: int, smallest_normal: float) -> Any:
+    """A quotient that underflows is within an ulp of the jump at zero."""
+    return _jumps_are_too_close(x, y, order, 20, True) | (abs(x / y) < smallest_normal)
+
+
+def fmod_singular(x: Array, y: Array, order: int) -> Any:
+    return _jumps_are_too_close(x, y, order, 20, False)
+
+
+def _jumps_are_too_close(x: Array, y: Array, order: int, quotient_bits: int, jumps_at_zero: bool) -> Any:
+    """Where no step of a numerical derivative stays between two whole quotients.
+
+    The longest step does not shrink with a small input. Over many jumps it sees a smooth function with another slope, and only
+    a shorter step can tell. Beside a jump, the shorter ones cross it too.
+    """
+    quotient = x / y
+    whole = np.rint(quotient)
+    most, spanned, beside = (2.0**quotient_bits, 2.0**16, 2.0**-24) if order == 1 else (2.0**10, 2.0**10, 2.0**-12)
+    is_jump = (whole != 0) | (jumps_at_zero & (quotient <= 0))
+    is_beside = is_jump & (abs(quotient - whole) <= beside * np.maximum(abs(whole), 1))
+    jumps_per_unit = np.maximum(abs(quotient), 1) / abs(y)  # along x or along y
+    return (abs(quotient) > most) | (is_beside & (np.maximum(jumps_per_unit, abs(quotient)) > spanned))
+
+
 def truncating_divide(x: Array, y: Array, rounding_mode: str = "none") -> Any:
     if rounding_mode == "floor":
         return x // y

@@ -15,8 +15,7 @@
   # x / y, which is divided by y again.
   gradient_stored: {x: 0, y: derivative}
   unjudged: elementwise.divide_unjudged
-  # At a jump, or where jumps lie closer together than the steps of a numerical derivative.
-  singular: rounding_mode != "none" and abs(x / y) > 2 ** (16 if order == 1 else 10)
+  singular: elementwise.divide_singular
   calls:
     aten:
       - div.Tensor

@@ -5,8 +5,7 @@
   accuracy: arithmetic
   # An integer over zero is undefined.
   unjudged: is_integer(x) and y == 0
-  # Past this quotient the jumps lie closer together than any step of a numerical derivative.
-  singular: abs(x / y) > 2 ** (20 if order == 1 else 10)
+  singular: elementwise.fmod_singular
   # The quotient, and what is divided for it.
   gradient_stored: {x: 0, y: derivative}
   inplace: (x -> out)

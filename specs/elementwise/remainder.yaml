@@ -6,9 +6,7 @@
   conventions: {c-fmod: elementwise.fmod}
   # An integer over zero is undefined.
   unjudged: is_integer(x) and y == 0
-  # Past this quotient the jumps lie closer together than any step of a numerical derivative;
-  # a quotient that underflows is within an ulp of the jump at zero.
-  singular: abs(x / y) > 2 ** (20 if order == 1 else 10) or abs(x / y) < smallest_normal
+  singular: elementwise.remainder_singular
   versions:
     - add: {Scale_y: 1.0}
   # The quotient, and what is divided for it.

@@ -1,10 +1,12 @@
 """Right answers that follow from how memory is shared, or from terms that the reference's total hides."""
 
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import check_backend, result_of
+from conftest import TIMEOUT, check_backend, result_of
 
 from opcheck.backends.choice import BackendChoice
 from opcheck.cases.case import Case
@@ -134,3 +136,37 @@ def test_a_right_result_at_a_boundary_has_no_finding(kernel_for, name):
 def test_a_long_product_of_factors_near_one_of_either_sign(op):
     """Each step drops the product of two small deviations, so the errors have a bias."""
     assert check_backend("numpy", op).status == "pass"
+
+
+# A long step in x or in y spans many jumps at each, and most lie on a jump or beside one.
+AMONG_JUMPS = [(0, 1.6e-9), (-2.6e-19, 1.6e-9), (0.125, 2**-18), (1, 2**-18), (2**-4 + 2**-44, 2**-11)]
+AMONG_JUMPS += [(-1024 - 2**-30, 2**-4), (2.5e-6, 1e-6)]
+STAIRCASES = [("divide", {"rounding_mode": "floor"}), ("divide", {"rounding_mode": "trunc"})]
+STAIRCASES += [("remainder", {}), ("fmod", {})]
+
+
+def _gradient_case(op, attrs, pairs):
+    x, y = np.array(pairs, np.float64).T.copy()
+    return Case(op, "grad", {"x": x, "y": y}, attrs, upstream={"out": np.ones_like(x)})
+
+
+@pytest.mark.parametrize(("op", "attrs"), STAIRCASES)
+def test_the_slope_across_many_jumps_is_not_taken_for_the_derivative(kernel_for, op, attrs):
+    case = _gradient_case(op, attrs, AMONG_JUMPS)
+    assert result_of(kernel_for("numpy"), Catalogue().get(op), "grad", "float64", (case,)).findings == []
+
+
+def test_between_close_jumps_a_gradient_is_still_judged(write):
+    source = """
+    import numpy as np
+
+    def fmod(x, y):
+        return np.fmod(x, y)
+
+    def fmod_grad(x, y, out_grad):
+        return np.where((x == 2.5e-6) & (y == 1e-6), 0, out_grad), None
+    """
+    with closing(Kernel(BackendChoice(str(write("kernels.py", source))), TIMEOUT)) as kernel:
+        case = replace(_gradient_case("fmod", {}, AMONG_JUMPS), wrt=("x",))
+        findings = result_of(kernel, Catalogue().get("fmod"), "grad", "float64", (case,)).findings
+    assert any("is 0.0, expected 1.0" in finding.message for finding in findings)
