@@ -97,8 +97,8 @@ def fmod_singular(x: Array, y: Array, order: int) -> Any:
 def _jumps_are_too_close(x: Array, y: Array, order: int, quotient_bits: int, jumps_at_zero: bool) -> Any:
     """Where no step of a numerical derivative stays between two whole quotients.
 
-    The longest step does not shrink with a small input. Over many jumps it sees a smooth function with another slope, and only
-    a shorter step can tell. Beside a jump, the shorter ones cross it too.
+    The longest step does not shrink with a small input. Over many jumps it sees a smooth function with another slope,
+    and only a shorter step can tell. Beside a jump, the shorter ones cross it too.
     """
     quotient = x / y
     whole = np.rint(quotient)
