@@ -135,7 +135,7 @@ def ordinary_failures(results):
 FAMILIES = sorted(folder.name for folder in (ROOT / "specs").iterdir() if any(folder.glob("*.yaml")))
 LISTED = {"expm1", "elu", "selu", "erf", "atanh", "floor_divide", "remainder"}
 LISTED |= {"rnn", "gru", "fused_adamw", "grouped_matmul", "grouped_inner_matmul", "fake_quantize"}
-LISTED |= {"masked_select", "unique", "unique_consecutive"}
+LISTED |= {"masked_select", "unique", "unique_consecutive", "dropout_with_mask", "uniform_like", "poisson"}
 BY_CHANCE = {"divide", "stft", "gammaincc", "celu"}  # these need a call that a seed may not pick
 
 
