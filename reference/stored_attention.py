@@ -106,13 +106,36 @@ def _of_q_grad(call: Attention, out_grad: Array, eps: float, smallest_normal: fl
     return _DEVIATIONS * np.sqrt(own @ (k * k) + (shared * centre**2 + total) * factor**2)
 
 
+def _rounded(x: Array, eps: float) -> Any:
+    fraction, exponent = np.frexp(x)
+    return np.ldexp(np.rint(fraction * (2 / eps)) * (eps / 2), exponent)
+
+
+def _alike_in_queries(call: Attention, out_grad: Array, ds: Array, eps: float) -> Any:
+    """The size of what reaches ds.T @ q from roundings that many queries share, found by making them.
+
+    Flash attention saves out, which all queries round alike if they weigh the keys alike. Separate ops store p and
+    dp, and dp is the same for all queries whose out_grad is, as after `out.sum()`.
+    """
+    of_flash = call.weights * ((call.out - _rounded(call.out, eps)) * out_grad).sum(3, keepdims=True)
+    p, dp = _rounded(call.weights, eps), _rounded(out_grad @ call.values.mT, eps)
+    of_separate = p * (dp - (p * dp).sum(3, keepdims=True)) - ds
+    errors = [abs(call.by_own_head(one.mT @ call.q)) for one in (of_flash, of_separate)]
+    return np.fmax(*errors) * call.factor / (eps / 2)
+
+
 def _of_k_grad(call: Attention, out_grad: Array, eps: float, smallest_normal: float) -> Any:
-    """ds.T @ q, in which the queries are rounded apart. Each head's sum may be stored before the heads are added."""
+    """ds.T @ q. Each head's sum may be stored before the heads are added.
+
+    The shared roundings count twice, because a right kernel's value may lie on the other side of a tie.
+    """
     copies, p, q, factor = call.served(_copies(call.k)), _weights(call, eps), call.q, call.factor
     own, shared, ds = _of_score_gradients(p, copies, call.values, call.out, out_grad, smallest_normal)
     each = (own + shared * p.highest**2) * factor**2 + smallest_normal**2 * p.seen
     squares = (each.mT * _copies(q)) @ (q * q) + (ds.mT @ q * factor) ** 2
-    return _DEVIATIONS * np.sqrt(call.by_own_head(squares))
+    apart = _DEVIATIONS * np.sqrt(call.by_own_head(squares))
+    alike = 2 * _alike_in_queries(call, out_grad, ds, eps)
+    return np.fmax(apart, np.hypot(apart, alike))  # an infinite value has no rounding error
 
 
 def _of_v_grad(call: Attention, out_grad: Array, eps: float, smallest_normal: float) -> Any:

@@ -123,6 +123,21 @@ def test_attention_whose_keys_repeat_or_are_its_values(kernel_for, fused, name, 
         assert_room(results(kernel, "attention", "forward", saved=[case]))
 
 
+def _queries_that_round_alike(spread_of_keys):
+    rng = np.random.default_rng(0)
+    q, k, v = rng.uniform(0.2, 4, (1, 1, 1000, 2)), *rng.standard_normal((2, 1, 1, 3, 2))
+    inputs = {"q": q, "k": 1 + spread_of_keys * k, "v": 2 + v / 5}
+    upstream = {"out": cast(np.broadcast_to(rng.uniform(1, 2, 2), q.shape), "bfloat16")}
+    return Case("attention", "grad", {n: cast(one, "bfloat16") for n, one in inputs.items()}, upstream=upstream)
+
+
+@pytest.mark.parametrize(("name", "spread_of_keys"), [("fused.py", 0), ("llama.py", 1)])
+def test_attention_whose_queries_round_alike(kernel_for, name, spread_of_keys):
+    """Equal keys give all queries one output to save, and equal upstream rows give them one gradient of p."""
+    case = _queries_that_round_alike(spread_of_keys)
+    assert_room(results(kernel_for(str(KERNELS / name)), "attention", "grad", saved=[case], cases=1))
+
+
 @pytest.mark.parametrize("seeds", FEW_SEEDS)
 @pytest.mark.parametrize("gain", [1.03, pytest.param(0.97, marks=pytest.mark.long)])
 @pytest.mark.parametrize(("check", "results_of"), [("forward", ""), ("grad", "_grad")])
