@@ -12,7 +12,8 @@ from opcheck.cases.sharing import Share
 from opcheck.cases.support import Support
 from opcheck.cases.values import edge_values, has_recipe
 from opcheck.core import dtypes
-from opcheck.spec.model import Attr, Spec
+from opcheck.spec.model import Spec
+from opcheck.spec.records import Attr
 from opcheck.spec.rules import MISFITS
 
 MOST_ELEMENTS = 30_000  # of the many cases with one long axis, inputs and outputs together

@@ -12,7 +12,8 @@ from opcheck.cases.values import edge_values, python_numbers
 from opcheck.core import dtypes
 from opcheck.core.errors import UsageError
 from opcheck.spec.expression import Expression, Scope
-from opcheck.spec.model import Attr, Input, Spec, keyed
+from opcheck.spec.model import Spec, keyed
+from opcheck.spec.records import Attr, Input
 from opcheck.spec.rules import checked_shapes, evaluate
 from opcheck.spec.shape_functions import SHAPE_FUNCTIONS, Shape, ShapeError, positions
 from opcheck.spec.signature import as_kind

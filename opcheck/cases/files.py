@@ -36,7 +36,8 @@ from opcheck.core.errors import unknown
 from opcheck.core.json_files import reading_json
 from opcheck.core.output_files import write_atomically
 from opcheck.spec.calls import call_names
-from opcheck.spec.model import Attr, Input, Output, Spec, grouped, keyed
+from opcheck.spec.model import Spec, grouped, keyed
+from opcheck.spec.records import Attr, Input, Output
 from opcheck.spec.shape_functions import Declared, Shape, shape_text
 from opcheck.spec.signature import as_kind
 

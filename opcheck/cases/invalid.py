@@ -16,7 +16,8 @@ from opcheck.cases.strata import CaseDesign
 from opcheck.cases.support import Support
 from opcheck.core import dtypes
 from opcheck.core.arrays import dtype_name
-from opcheck.spec.model import Attr, Spec
+from opcheck.spec.model import Spec
+from opcheck.spec.records import Attr
 
 _PER_REQUIREMENT = 8
 _STARTS = (

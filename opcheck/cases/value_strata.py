@@ -8,7 +8,7 @@ from opcheck.cases.designs import Aim, CaseDesign, vector
 from opcheck.cases.drawing import Style, candidates
 from opcheck.cases.values import edge_values, special_values
 from opcheck.core import dtypes
-from opcheck.spec.model import Attr
+from opcheck.spec.records import Attr
 
 MAGNITUDES = (
     *("log-uniform", "huge", "tiny", "root-huge", "root-tiny", "shares", "root-shares", "large", "small"),

@@ -12,7 +12,7 @@ from opcheck.oracle.evaluation import Evaluation
 from opcheck.oracle.growth import growth_of_sum, length_of_sum
 from opcheck.oracle.halves import SINGLE, roundings, works_in_float32
 from opcheck.oracle.terms import on_sizes, under_other_signs
-from opcheck.spec.model import Accuracy
+from opcheck.spec.records import Accuracy
 from opcheck.spec.rules import evaluate
 
 _PERTURBATION = 2.0**-26

@@ -27,7 +27,8 @@ from opcheck.core.errors import InternalError, UsageError
 from opcheck.core.source_files import load_module, where_raised
 from opcheck.spec.calling import Binding, outputs_by_name
 from opcheck.spec.expression import Expression, Scope
-from opcheck.spec.model import Function, Spec, base_name, grouped, keyed
+from opcheck.spec.model import Spec, base_name, grouped, keyed
+from opcheck.spec.records import Function
 from opcheck.spec.rules import MISFITS, evaluate
 from opcheck.spec.shape_functions import allows
 from opcheck.spec.value_functions import VALUE_FUNCTIONS

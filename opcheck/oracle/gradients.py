@@ -21,7 +21,8 @@ from opcheck.oracle.expected import Expected
 from opcheck.oracle.growth import absorbed, growth_of_sum, length_of_sum
 from opcheck.oracle.halves import SINGLE, with_float32_precision, works_in_float32
 from opcheck.spec.expression import Expression
-from opcheck.spec.model import MEASURED, base_name
+from opcheck.spec.model import base_name
+from opcheck.spec.records import MEASURED
 
 REFERENCE_NOISE = 4 * 2.0**-52
 

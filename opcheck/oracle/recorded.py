@@ -16,7 +16,7 @@ from opcheck.oracle.evaluation import Evaluation, Reference
 from opcheck.oracle.expected import Expected
 from opcheck.oracle.measured.measurement import Measurement
 from opcheck.oracle.measured.reference import widened
-from opcheck.spec import model
+from opcheck.spec import records
 from opcheck.spec.expression import Expression
 from opcheck.spec.model import Spec
 
@@ -29,22 +29,22 @@ _MASKING = 2.0**60
 
 def recorded_spec(case: Case, outputs: Iterable[str]) -> Spec:
     """Only names the call's tensors, none of which may have a dot in its name. It has no rules."""
-    accuracy, shape = model.Accuracy(model.MEASURED), Expression("[]")
+    accuracy, shape = records.Accuracy(records.MEASURED), Expression("[]")
     return Spec(
         op=case.op,
         family="",
         origin=case.op,
-        prototype=model.Prototype(
+        prototype=records.Prototype(
             f"({', '.join(case.inputs)})",
-            tuple(model.Input(key) for key in case.inputs),
+            tuple(records.Input(key) for key in case.inputs),
             (),
             tuple(
-                model.Output(name=key, shape=shape, dtype=None, accuracy=accuracy, auxiliary=True) for key in outputs
+                records.Output(name=key, shape=shape, dtype=None, accuracy=accuracy, auxiliary=True) for key in outputs
             ),
         ),
-        dtype_rules=model.DtypeRules(dtypes.KNOWN),
-        definition=model.Definition(None),
-        gradient=model.GradientRules(backward=None),
+        dtype_rules=records.DtypeRules(dtypes.KNOWN),
+        definition=records.Definition(None),
+        gradient=records.GradientRules(backward=None),
     )
 
 

@@ -8,7 +8,8 @@ from typing import Any
 from opcheck.core import dtypes
 from opcheck.report.text import Screen, counted
 from opcheck.spec.calls import call_names
-from opcheck.spec.model import Checkpoint, Output, Spec
+from opcheck.spec.model import Spec
+from opcheck.spec.records import Checkpoint, Output
 
 _MODELS = {
     "copy": "exact, the sign of zero included",

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from opcheck.core.errors import UsageError
-from opcheck.spec.model import Calls, Function, Prototype
 from opcheck.spec.patterns import Pattern, parse_pattern
+from opcheck.spec.records import Calls, Function, Prototype
 
 if TYPE_CHECKING:  # the kernels' interpreter imports this module, and need not have PyYAML
     from opcheck.spec.yaml_nodes import Node

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from opcheck.spec.fields import read_expression, read_name, read_value
-from opcheck.spec.model import Attr, Checkpoint, Compatibility, Spec
+from opcheck.spec.model import Spec
+from opcheck.spec.records import Attr, Checkpoint, Compatibility
 from opcheck.spec.shape_functions import SHAPE_FUNCTIONS
 from opcheck.spec.signature import parse_args
 from opcheck.spec.yaml_nodes import Node

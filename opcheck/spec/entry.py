@@ -10,9 +10,7 @@ from opcheck.spec.fields import (
     read_expression,
     read_function_rule,
 )
-from opcheck.spec.model import (
-    Function,
-)
+from opcheck.spec.records import Function
 from opcheck.spec.shape_functions import DRAW_FUNCTIONS, SHAPE_FUNCTIONS
 from opcheck.spec.signature import parse_args, parse_outputs
 from opcheck.spec.value_functions import FORMAT_FUNCTIONS, FORMAT_NAMES, VALUE_FUNCTIONS

@@ -8,7 +8,7 @@ from opcheck.core import dtypes
 from opcheck.core.errors import unknown
 from opcheck.spec.expression import LITERALS, Expression, FunctionRule, Helper
 from opcheck.spec.function_names import parameters, takes_any_keyword
-from opcheck.spec.model import Attr, Function
+from opcheck.spec.records import Attr, Function
 from opcheck.spec.signature import parse_value
 from opcheck.spec.yaml_nodes import Node
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from opcheck.core.errors import unknown
 from opcheck.core.source_files import defined_names
-from opcheck.spec.model import Function
+from opcheck.spec.records import Function
 from opcheck.spec.yaml_nodes import Node
 
 

@@ -17,18 +17,10 @@ from opcheck.spec.fields import (
     read_flag,
     read_name,
 )
-from opcheck.spec.model import (
-    Broadcast,
-    Definition,
-    Distribution,
-    DtypeRules,
-    GradientRules,
-    Prototype,
-    ShapeRules,
-    Spec,
-)
+from opcheck.spec.model import Spec
 from opcheck.spec.parse_arguments import read_attrs, read_inputs
 from opcheck.spec.parse_results import read_output
+from opcheck.spec.records import Broadcast, Definition, Distribution, DtypeRules, GradientRules, Prototype, ShapeRules
 from opcheck.spec.value_functions import FORMAT_NAMES, VALUE_FUNCTIONS
 from opcheck.spec.yaml_nodes import Node
 

@@ -10,11 +10,7 @@ from opcheck.spec.fields import (
     read_flag,
     read_value,
 )
-from opcheck.spec.model import (
-    VALUES,
-    Attr,
-    Input,
-)
+from opcheck.spec.records import VALUES, Attr, Input
 from opcheck.spec.yaml_nodes import Node
 
 _INPUT_KEYS = (

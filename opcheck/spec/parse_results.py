@@ -8,11 +8,7 @@ from opcheck.spec.fields import (
     read_expression,
     read_flag,
 )
-from opcheck.spec.model import (
-    MODELS,
-    Accuracy,
-    Output,
-)
+from opcheck.spec.records import MODELS, Accuracy, Output
 from opcheck.spec.value_functions import DTYPE_FUNCTIONS
 from opcheck.spec.yaml_nodes import Node
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from opcheck.core.errors import unknown
 from opcheck.spec.expression import LITERALS, Expression, Scope
-from opcheck.spec.model import Prototype
+from opcheck.spec.records import Prototype
 
 _HEAD = re.compile(r"(?!via )([\w.]+(?: \| [\w.]+)*)?(?: via ([\w.]+))?|via ([\w.]+)")
 _TAIL = re.compile(r"(?:in place ?)?(?:-> (\w+(?:, ?\w+)*))? ?(?:if (.+))?")

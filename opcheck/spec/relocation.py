@@ -5,7 +5,8 @@ from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from opcheck.spec.expression import Helper
-from opcheck.spec.model import Function, Spec
+from opcheck.spec.model import Spec
+from opcheck.spec.records import Function
 
 
 def python_files(spec: Spec) -> list[str]:

@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from opcheck.core.errors import unknown
-from opcheck.spec.model import Attr, AttrKind, Input
+from opcheck.spec.records import Attr, AttrKind, Input
 
 TENSOR_TYPES = ("Tensor", "Tensor[]")
 _TYPES_BY_KIND: dict[AttrKind, tuple[str, ...]] = {

@@ -9,8 +9,8 @@ import numpy as np
 from opcheck.backends.frameworks.dialect import Dialect
 from opcheck.backends.frameworks.framework import Function, promotion_table
 from opcheck.core import dtypes
-from opcheck.spec.model import Prototype
 from opcheck.spec.patterns import Pattern
+from opcheck.spec.records import Prototype
 
 _REAL_FLOATS = ("float32", "float64")
 _FLOATING = (*_REAL_FLOATS, *dtypes.COMPLEX)

@@ -10,8 +10,8 @@ from opcheck.backends.frameworks.dialect import Dialect, detached
 from opcheck.backends.frameworks.framework import Function
 from opcheck.backends.frameworks.reading import SeenCall
 from opcheck.core.torch_tensors import torch_dtype
-from opcheck.spec.model import Prototype
 from opcheck.spec.patterns import Pattern
+from opcheck.spec.records import Prototype
 
 # These say where a result is to lie and how, and not what it is.
 _PLACEMENT = ("device", "pin_memory", "memory_format")

@@ -11,8 +11,9 @@ from opcheck.backends.frameworks.bindings import computing_function
 from opcheck.backends.frameworks.framework import Function, OpBinding
 from opcheck.core.errors import UsageError
 from opcheck.spec.calls import patterns_of
-from opcheck.spec.model import Calls, Prototype, Spec
+from opcheck.spec.model import Spec
 from opcheck.spec.patterns import FUNCTIONS, NO_PATTERN, Pattern, changed_arguments, scope_of, unset_arguments
+from opcheck.spec.records import Calls, Prototype
 
 NUMBERS = (bool, int, float, complex)
 

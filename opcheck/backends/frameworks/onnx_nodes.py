@@ -13,8 +13,8 @@ from opcheck.backends.frameworks.onnx_opsets import attribute_value, opset_of
 from opcheck.backends.frameworks.reading import SeenCall
 from opcheck.core.arrays import NUMPY_DTYPES
 from opcheck.spec.expression import Expression
-from opcheck.spec.model import Prototype
 from opcheck.spec.patterns import Pattern
+from opcheck.spec.records import Prototype
 
 # What an absent input or attribute amounts to. No valid label is -100.
 _IMPLIED = {"Trilu": {"k": 0}, "SoftmaxCrossEntropyLoss": {"ignore_index": -100}}

@@ -13,8 +13,9 @@ from opcheck.backends.frameworks.dialect import Dialect, detached
 from opcheck.backends.frameworks.framework import Function, OpBinding, operator_of, promotion_table
 from opcheck.cases.support import common_dtype
 from opcheck.core import dtypes
-from opcheck.spec.model import Prototype, Spec
+from opcheck.spec.model import Spec
 from opcheck.spec.patterns import Pattern
+from opcheck.spec.records import Prototype
 
 __all__ = ["IS_VERSION_2", "LEGACY", "PaddleApi", "legacy_name", "numpy", "paddle"]
 

@@ -13,8 +13,8 @@ from opcheck.backends.frameworks.dialect import Dialect
 from opcheck.backends.frameworks.framework import Function
 from opcheck.backends.frameworks.paddle_program import DATA_TYPES, Attribute, Variable, program
 from opcheck.core.arrays import Array, dtype_name
-from opcheck.spec.model import Prototype
 from opcheck.spec.patterns import Pattern
+from opcheck.spec.records import Prototype
 
 # Runs a program on the arrays that it feeds, and returns this many results.
 Runner = Callable[[str, bytes, list[Array], int], list[Array]]

@@ -7,7 +7,8 @@ from typing import Any
 from opcheck.backends.frameworks.framework import Function, OpBinding
 from opcheck.backends.frameworks.paddle_api import paddle
 from opcheck.core.errors import UsageError
-from opcheck.spec.model import Attr, Spec
+from opcheck.spec.model import Spec
+from opcheck.spec.records import Attr
 
 # The Python API counts these axes from the front, and the ops kill the process on any other.
 _WITHOUT_NEGATIVE_AXES = ("fft_c2c", "fft_r2c", "fft_c2r")

@@ -33,7 +33,8 @@ from opcheck.judge.diagnosis.simpler_calls import along, is_axis, tied_dims
 from opcheck.judge.diagnosis.thresholds import with_cancellation, with_probed_thresholds
 from opcheck.judge.diagnosis.trial import Trial
 from opcheck.judge.verdict import Fault
-from opcheck.spec.model import Attr, base_name
+from opcheck.spec.model import base_name
+from opcheck.spec.records import Attr
 
 _BLOCK = 256
 _FEW_ELEMENTS = 9

@@ -12,7 +12,8 @@ from opcheck.cases.edits import resized, with_inputs, without_member
 from opcheck.core.arrays import cast
 from opcheck.judge.diagnosis.conditions import has_mixed_dtypes, same_value
 from opcheck.judge.diagnosis.refitting import redrawn, tied_lists, without_entry
-from opcheck.spec.model import Attr, Spec
+from opcheck.spec.model import Spec
+from opcheck.spec.records import Attr
 
 Dim = tuple[str, int]  # an input's key and one of its axes
 Element = tuple[int, ...] | None

@@ -21,7 +21,7 @@ from opcheck.core.channel import Channel
 from opcheck.core.errors import OutsideDomainError, TooCostlyError, UsageError, unknown
 from opcheck.core.source_files import imports
 from opcheck.oracle.measured.precision import with_precision
-from opcheck.spec import model
+from opcheck.spec import records
 from opcheck.spec.example import Example, Point, Reading
 from opcheck.spec.expression import Expression
 from opcheck.spec.loaded_example import LoadedExample
@@ -130,18 +130,18 @@ def _spec(example: Example, results: list[Array], viewed: str | None) -> Spec:
     names = [f"out{place if returned > 1 else ''}" for place in range(returned)]
     names += [f"{name}_after" for name in example.written]
     outputs = tuple(
-        model.Output(
+        records.Output(
             name=identifier(name, [*example.positional, *example.parameters]),
             shape=MeasuredShape("measured", example=example, position=place),
             dtype=None if dtype_name(result) == example.dtype else Expression(dtype_name(result)),
-            accuracy=model.Accuracy(model.MEASURED),
+            accuracy=records.Accuracy(records.MEASURED),
         )
         for place, (name, result) in enumerate(zip(names, results, strict=True))
     )
     inputs = [_input(example, name, dtype) for name, dtype in example.inputs.items()]
-    inputs += [model.Input(label, optional=True, is_parameter=True) for label in example.parameters]
+    inputs += [records.Input(label, optional=True, is_parameter=True) for label in example.parameters]
     attrs = tuple(_attr(label, default) for label, default in example.defaults.items())
-    extra = tuple(model.Attr(key, "str", required=False, default=value) for key, value in example.constants.items())
+    extra = tuple(records.Attr(key, "str", required=False, default=value) for key, value in example.constants.items())
     has_floats = example.dtype in dtypes.INEXACT
     has_gradient = (
         has_floats and not example.float8 and any(dtype_name(one) in dtypes.DIFFERENTIABLE for one in results)
@@ -151,25 +151,25 @@ def _spec(example: Example, results: list[Array], viewed: str | None) -> Spec:
         op=op,
         family="",
         origin=example.path,
-        prototype=model.Prototype(text, tuple(inputs), attrs, outputs, view=viewed),
-        dtype_rules=model.DtypeRules(dtypes.GROUPS["float"] if example.dtype in dtypes.FLOATS else (example.dtype,)),
-        definition=model.Definition(model.Function(str(path.resolve()), example.name, example.name)),
-        gradient=model.GradientRules(backward=f"{op}_grad" if has_gradient else None),
-        compatibility=model.Compatibility(extra=extra),
+        prototype=records.Prototype(text, tuple(inputs), attrs, outputs, view=viewed),
+        dtype_rules=records.DtypeRules(dtypes.GROUPS["float"] if example.dtype in dtypes.FLOATS else (example.dtype,)),
+        definition=records.Definition(records.Function(str(path.resolve()), example.name, example.name)),
+        gradient=records.GradientRules(backward=f"{op}_grad" if has_gradient else None),
+        compatibility=records.Compatibility(extra=extra),
     )
 
 
-def _input(example: Example, name: str, dtype: str) -> model.Input:
+def _input(example: Example, name: str, dtype: str) -> records.Input:
     # Only the family knows which indices or labels are valid, so the shrinking of values leaves them alone.
     is_held = name in example.held or dtype not in dtypes.INEXACT
-    return model.Input(name, dtypes=() if dtype == example.dtype else (dtype,), is_held=is_held)
+    return records.Input(name, dtypes=() if dtype == example.dtype else (dtype,), is_held=is_held)
 
 
-def _attr(label: str, default: Any) -> model.Attr:
-    kinds: dict[type, tuple[model.AttrKind, model.AttrKind]] = {
+def _attr(label: str, default: Any) -> records.Attr:
+    kinds: dict[type, tuple[records.AttrKind, records.AttrKind]] = {
         bool: ("bool", "ints"),
         int: ("int", "ints"),
         float: ("float", "floats"),
     }
     is_list = isinstance(default, tuple)
-    return model.Attr(label, kinds[type(default[0] if is_list else default)][is_list], False, default)
+    return records.Attr(label, kinds[type(default[0] if is_list else default)][is_list], False, default)

@@ -10,7 +10,8 @@ from opcheck.cases.limits import Limits
 from opcheck.core import dtypes
 from opcheck.core.errors import UsageError, unknown
 from opcheck.core.spans import Span
-from opcheck.spec.model import Input, Spec
+from opcheck.spec.model import Spec
+from opcheck.spec.records import Input
 from opcheck.spec.rules import Call
 from opcheck.spec.signature import parse_value
 

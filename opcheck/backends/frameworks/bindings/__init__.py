@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from opcheck.core.source_files import read_members
-from opcheck.spec.model import Calls
+from opcheck.spec.records import Calls
 
 
 def computing_function(dialect: str, calls: Calls, label: str) -> Any:
