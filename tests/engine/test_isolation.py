@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -196,7 +197,9 @@ def test_a_signal_leaves_no_process_behind(write, tmp_path, number):
         "--backend",
         write("k.py", source),
     ]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
+    heed_hangups = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=tmp_path, preexec_fn=heed_hangups, **pipes) as run:
         wait_until((tmp_path / "pids").exists)
         os.kill(run.pid, number)
         out, err = run.communicate(timeout=60)
