@@ -29,8 +29,9 @@ from opcheck.spec.model import Spec
 FIRST_CALL_FACTOR = 10
 _SHORTEST_IMPORT_LIMIT = 60.0
 _FLOOD_MEGABYTES = 32
-_KEPT_OUTPUT = 4096
+_KEPT_OUTPUT = 2**15  # room for a message and the stack trace after it
 _LOG_STAMP = re.compile(r"^\[F +\d+/[^]]*\] *")  # Paddle-Lite's has the time, so no two crashes would read alike
+_FATAL_LOG = re.compile(r"^F\d{4,8} [\d:.]+ +\d+ (\S+:\d+\] .*)", re.MULTILINE)  # of glog and Abseil
 _HUNG = "the call did not return within the time limit"
 _ELEMENTS_PER_LIMIT = 2**27  # a case with repeated rows gets one more time limit for each this many
 
@@ -194,15 +195,21 @@ class Kernel:
             if code == -signal.SIGALRM:
                 return Outcome(Ending.TIMEOUT, _HUNG)
             # Only an abort explains itself, with an assertion or the allocator's complaint.
-            said = self.last_printed_line() if code == -signal.SIGABRT else ""
+            said = self._reason_for_abort() if code == -signal.SIGABRT else ""
             if self.loaded.declining_abort and re.search(self.loaded.declining_abort, said):
-                self.printed = b""  # or a later, silent abort would be read as this one
                 return Outcome(Ending.UNSUPPORTED, f"aborted: {said}", spoils_device=True)
             return Outcome(Ending.CRASH, f"the process {processes.describe_exit(code)}{said and f': {said}'}")
         if outcome.ending is Ending.OWN_ERROR:
             self.restart()
             raise InternalError(f"opcheck's own code raised in the kernel's process:\n{outcome.detail}")
         return outcome
+
+    def _reason_for_abort(self) -> str:
+        """The last line printed, unless that is the end of a stack trace under a fatal log message."""
+        last = self.last_printed_line()
+        logged = _FATAL_LOG.findall(self.printed.decode(errors="replace"))
+        self.printed = b""  # or a later, silent abort would be read as this one
+        return one_line(logged[-1]) if logged else last
 
     def last_printed_line(self) -> str:
         self._drain()

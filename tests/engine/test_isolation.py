@@ -26,6 +26,11 @@ def maximum(x, y):
 """
 ACCIDENTS = {
     "segfault": ("ctypes.string_at(0)", "crash", "SIGSEGV"),
+    "failed check": (
+        "os.write(2, b'F0102 18:59:08.1  2766 a.cc:5] Check failed: n\\n' + b'  @ 0x7f f()\\n' * 500); os.abort()",
+        "crash",
+        "SIGABRT (Aborted): a.cc:5] Check failed: n",
+    ),
     "abort": ("os.write(2, b'bad block\\n'); os.abort()", "crash", "SIGABRT (Aborted): bad block"),
     "sys.exit": ("sys.exit(0)", "crash", "sys.exit(0)"),
     "os._exit": ("os._exit(0)", "crash", "exited with code 0"),
