@@ -13,6 +13,7 @@ from opcheck.engine.batches import Screening, answers
 from opcheck.engine.kernel import Kernel
 from opcheck.engine.tally import Tally
 from opcheck.judge.diagnosis.causes import Causes, KnownCauses
+from opcheck.judge.diagnosis.slowness import is_only_slow
 from opcheck.judge.diagnosis.trial import STOPPING
 from opcheck.judge.dispatch import judge
 from opcheck.judge.verdict import Fault, Verdict
@@ -23,6 +24,7 @@ STOPPED_EARLY = "stopped early with this many findings; more may hide behind the
 _MOST_ACCEPTED_SHAPES = 64
 _LONG_CASE = 1000  # elements
 _SLOW_SHARE = 1 / 40  # of the time limit: the longest cases have some 20 times the elements of the others
+_TOO_SLOW = "a long case was not judged: shorter ones show that the kernel needs more time for it; raise --timeout"
 _PRINTED = "the kernel printed output, last: "
 
 
@@ -69,6 +71,9 @@ class Examiner:
         for case, outcome, passed, history, shared in answered:
             if tally.only_scalar_forms and not case.scalars:
                 self.result.declined += 1
+                continue
+            if outcome.ending is Ending.TIMEOUT and is_only_slow(self.kernel, self.spec, self.support, case):
+                tally.note(_TOO_SLOW)
                 continue
             self._slow_calls += outcome.seconds > _SLOW_SHARE * self.kernel.timeout and case.size > _LONG_CASE
             verdict = self.judge(case, outcome, passed)

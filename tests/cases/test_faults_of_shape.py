@@ -122,3 +122,28 @@ def test_a_slow_kernel_is_spared_the_longest_cases(check):
     result = check(source, "square", timeout=5)
     assert result.status == "pass"
     assert any("since the kernel is slow" in note for note in result.notes)
+
+
+def test_a_kernel_whose_time_grows_past_the_limit_has_not_hung(check):
+    source = """
+    import time
+    def square(x):
+        time.sleep(4 * (x.size / 2**16) ** 2 * (x.ndim == 1))
+        return x * x
+    """
+    result = check(source, "square", timeout=1)
+    assert result.status == "pass"
+    assert any("needs more time" in note for note in result.notes)
+
+
+@pytest.mark.parametrize("delay", ["0", "0.02", "0.1 * x.size / 2**16"], ids=["quick", "fixed delay", "linear"])
+def test_a_hang_past_a_16_bit_counter_is_not_taken_for_slowness(check, delay):
+    source = f"""
+    import time
+    def square(x):
+        if x.ndim == 1 and x.size > 1000:
+            time.sleep(1000 if x.size >= 2**16 else {delay})
+        return x * x
+    """
+    (finding,) = check(source, "square", timeout=1, shrink=False).findings
+    assert finding.kind == "timeout"
