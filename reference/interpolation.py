@@ -61,11 +61,14 @@ def _choices(axis: _Axis, mode: str) -> list[Array]:
     """The lowest and the highest right index for each output, if those differ anywhere."""
     top, bottom, half = axis.line
     exact = axis.coordinates(np.longdouble)
-    with np.errstate(divide="ignore"):
+    slack = axis.slack(exact, 2.0**-23)
+    with np.errstate(divide="ignore", invalid="ignore"):
         readings = [exact, *taps.rounded_products(np.arange(axis.size) + half, top, bottom, -half)]
     if axis.mode == "half_pixel_symmetric":
         is_exact = np.log2(top / bottom) % 1 == 0
-        readings = [exact + side * axis.slack(exact, 2.0**-23) * (not is_exact) for side in (-1, 1)]
+        readings = [exact + side * slack * (not is_exact) for side in (-1, 1)]
+    else:  # only a coordinate of few bits, such as one right on a boundary, can be computed exactly
+        readings += [exact + side * slack * (2 * exact % 1 != 0) for side in (-1, 1)]
     indices = [_rounded(one, axis, mode) for one in readings]
     low, high = np.min(indices, axis=0), np.max(indices, axis=0)
     return [low] if np.array_equal(low, high) else [low, high]

@@ -114,8 +114,12 @@ def rounded_products(counts: Any, top: Any, bottom: Any, shift: float = 0) -> It
     kind: Any
     for kind in (np.float32, np.float64):
         count, over, under, added = (np.asarray(one, kind) for one in (counts, top, bottom, shift))
-        ratios = over / under, 1 / (under / over)
-        products = *(count * ratio for ratio in ratios), count / (under / over), count * over / under
+        # A compiler multiplies by the reciprocal of a constant. That is no excuse where the ratio needs no rounding.
+        is_rounded = (over / under).astype(np.longdouble) * under != over
+        ratios = over / under, 1 / (under / over), np.where(is_rounded, over * (1 / under), over / under)
+        products = [count * ratio for ratio in ratios]
+        products += count / (under / over), count * over / under
+        products.append(np.where(is_rounded, count * over * (1 / under), products[0]))
         yield from (product + added for product in products)
         yield from ((count.astype(np.longdouble) * ratio + shift).astype(kind) for ratio in ratios)  # fused
 

@@ -182,6 +182,19 @@ def test_only_a_coordinate_that_rounding_can_move_has_two_nearest_elements():
     assert not is_right(2, 6, 3, 0)
 
 
+@pytest.mark.parametrize(("length", "size"), [(339, 87789), (14, 49), (1000, 66821)])
+def test_nearest_resizing_may_multiply_by_the_reciprocal_of_the_size(length, size):
+    attrs = {"size": (size,), "coordinate_mode": "half_pixel", "nearest_mode": "round_prefer_ceil"}
+    places = (np.arange(size, dtype=np.float32) + 0.5) * (f32(length) * (1 / f32(size)))
+
+    def is_right(places):
+        out = np.minimum(np.floor(places), length - 1)
+        return not faults("nearest_interp_1d", {"x": f32([[range(length)]])}, attrs, {"out": f32([[out]])})
+
+    assert is_right(places)
+    assert not is_right(places + 0.2)
+
+
 def test_a_bin_that_ends_at_an_element_may_take_the_next_only_if_its_size_is_rounded():
     def is_right(width, bins, last):
         x, box = f32([[[range(width + 3)]]]), f32([[0, 0, width - 1, 0]])
