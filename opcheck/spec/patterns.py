@@ -30,6 +30,7 @@ WRAPPERS: dict[str, Callable[..., Any]] = {
     "number": lambda value: value,
     "int64": lambda index: index,  # a dialect that converts indices replaces this
     "detached": lambda tensor: tensor,  # a dialect with autograd replaces this
+    "contiguous": lambda tensor: tensor,  # a dialect with strides replaces this
     "float": float,
     "from_front": _from_front,
 }

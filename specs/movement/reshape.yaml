@@ -19,7 +19,10 @@
   shape: "[numel(x) // known if n == -1 else n for n in shape]"
   view: (x -> out)
   calls:
-    aten: ["reshape.default(x, shape)", "view.default(x, shape)", "_unsafe_view.default(x, shape)"]
+    aten:
+      - reshape.default(x, shape)
+      - view.default(contiguous(x), shape)
+      - _unsafe_view.default(contiguous(x), shape)
     onnx: Reshape(x, shape)
     array_api: reshape(x, shape)
     paddle: reshape(x, shape)

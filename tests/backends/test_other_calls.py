@@ -16,3 +16,8 @@ def test_a_fault_of_a_later_pattern_names_it_and_replays(cli, write):
     assert "NaN" in finding["condition"]
     assert finding["case"]["modes"] == ["called as fmax.default"]
     assert cli("replay", finding["file"], *flags).code == 1
+
+
+def test_view_is_not_blamed_for_the_strides_that_it_refuses_by_definition(cli):
+    run = cli("run", "reshape", "--dtype", "float32", "--backend", "torch", "--require-supported", "--strict")
+    assert run.code == 0, run.out

@@ -18,7 +18,11 @@ _PLACEMENT = ("device", "pin_memory", "memory_format")
 
 
 class Aten(Dialect):
-    functions = Dialect.functions | {"int64": lambda index: index.long(), "detached": detached}
+    functions = Dialect.functions | {
+        "int64": lambda index: index.long(),
+        "detached": detached,
+        "contiguous": lambda tensor: tensor.contiguous(),
+    }
 
     def __init__(self) -> None:
         super().__init__("aten", torch)
