@@ -1,5 +1,6 @@
 """Non-maximum suppression, and boxes that are worth suppressing."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,21 +9,46 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 
+def _overlaps(low: Array, high: Array, box: int, others: Array, iou_threshold: float) -> Any:
+    sides = np.minimum(high[box], high[others]) - np.maximum(low[box], low[others])
+    common = np.maximum(sides, 0).prod(axis=1)
+    both = (high[box] - low[box]).prod() + (high[others] - low[others]).prod(axis=1)
+    return common > iou_threshold * (both - common)
+
+
 def _kept(low: Array, high: Array, order: Array, iou_threshold: float, most: int) -> list[int]:
     """`low` and `high` are the boxes' corners, and `order` the candidates from the best down."""
-    areas, kept = (high - low).prod(axis=1), list[int]()
+    kept = list[int]()
     while order.size and len(kept) < most:
         best, order = order[0], order[1:]
         kept.append(best)
-        sides = np.minimum(high[best], high[order]) - np.maximum(low[best], low[order])
-        common = np.maximum(sides, 0).prod(axis=1)
-        order = order[~(common > iou_threshold * (areas[best] + areas[order] - common))]
+        order = order[~_overlaps(low, high, best, order, iou_threshold)]
     return kept
 
 
 def nms(boxes: Array, scores: Array, iou_threshold: float) -> Array:
     boxes, order = boxes.astype(np.float64), np.argsort(-scores, kind="stable")
     return np.array(_kept(boxes[:, :2], boxes[:, 2:], order, iou_threshold, len(boxes)), np.int64)
+
+
+def verify_nms(boxes: Array, scores: Array, iou_threshold: float, out: Array) -> Iterator[tuple[str, Array, str]]:
+    right = nms(boxes, scores, iou_threshold)
+    is_kept, is_first = np.isin(out, right), np.zeros(out.shape, bool)
+    is_first[np.unique(out, return_index=True)[1]] = True
+    yield "out", ~is_kept, "names no box that is kept"
+    yield "out", ~is_first, "stands twice"
+    named = scores[np.where(is_kept, out, right)]
+    yield "out", (named != scores[right]) & (out != right), "names a box that is out of order"
+
+
+def has_one_selection(boxes: Array, scores: Array, iou_threshold: float) -> bool:
+    """Whether the order of equal scores leaves the kept boxes the same: no kept box suppresses one of its own score."""
+    corners, kept = boxes.astype(np.float64), nms(boxes, scores, iou_threshold)
+    for box in kept[np.isin(scores[kept], np.delete(scores, kept))]:
+        equals = np.flatnonzero(scores == scores[box])
+        if _overlaps(corners[:, :2], corners[:, 2:], box, equals[equals != box], iou_threshold).any():
+            return False
+    return True
 
 
 def non_max_suppression(

@@ -96,6 +96,7 @@
   reference: pooling.lp_pool
   draw:
     norm_type: [2, 1, 3, 4, 1.5]
+  assumes: 0 < norm_type < inf
   accuracy:
     # The rounding of 1 / norm_type is magnified by log(out).
     scale: out * (1 + (0 if norm_type in [1, 2, 4] else abs(log(out)) * min(1, 2 ** -23 / eps)))

@@ -6,6 +6,7 @@
   args: (Tensor x, float norm_type = 2)
   draw:
     norm_type: [2, 1, 3, 4]
+  assumes: 0 < norm_type < inf
   accuracy:
     # The rounding of 1 / norm_type is magnified by log(out).
     scale: out * (1 + (0 if norm_type in [1, 2, 4] else abs(log(out)) * min(1, 2 ** -23 / eps)))

@@ -2,7 +2,7 @@
   like: tensor_op
   doc: >
     Non-maximum suppression. From the highest score down, a box is kept unless its intersection over union with a kept one
-    exceeds iou_threshold. The result has the kept boxes' indices in that order; of equal scores the first goes first. A box is
+    exceeds iou_threshold. The result has the kept boxes' indices in that order, and those of equal scores in any. A box is
     x1, y1, x2, y2.
   args: (Tensor boxes, Tensor scores, float iou_threshold = 0.5)
   inputs:
@@ -13,10 +13,14 @@
   requires: ["rank(boxes) == 2 and boxes[1] == 4", "scores == boxes[:1]"]
   assumes:
     - x1 <= x2 and y1 <= y2: detection.has_ordered_corners
+    - no kept box suppresses one of the same score: detection.has_one_selection
   unspecified: not 0 <= iou_threshold <= 1
   shape: "[unknown(boxes[0])]"
   out_dtype: int64
   reference: detection.nms
+  # Ties have several right orders, so `verify` judges it.
+  unjudged: true
+  verify: detection.verify_nms
   accuracy: exact
   backward: null
   calls:

@@ -13,7 +13,7 @@ from opcheck.backends.choice import BackendChoice
 from opcheck.backends.frameworks.aten import seen_call
 from opcheck.backends.frameworks.onnx_nodes import Onnx, seen_node
 from opcheck.backends.frameworks.reading import CallReader
-from opcheck.cases.case import Case
+from opcheck.cases.case import Case, is_valid
 from opcheck.cases.drawing import Style
 from opcheck.cases.generate import Generator
 from opcheck.cases.strata import CaseDesign
@@ -41,7 +41,7 @@ def reader(dialect):
 
 def faults(op, inputs, attrs, outputs):
     case = Case(op, "forward", {key: np.asarray(value) for key, value in inputs.items()}, attrs)
-    check = ForwardCheck(DeclaredOracle(SPECS[op]), Support(), case, ())
+    check = ForwardCheck(DeclaredOracle(CATALOGUE.get(op)), Support(), case, ())
     return [fault.message for fault in check.judge_outputs({k: np.asarray(v) for k, v in outputs.items()}).faults]
 
 
@@ -214,3 +214,22 @@ def test_any_tied_element_of_the_window_may_be_named():
         return not faults("max_pool1d_with_index", {"x": f32([[[5, 1, 5, 5]]])}, attrs, outputs)
 
     assert [is_right(index) for index in range(-1, 4)] == [False, True, False, True, False]
+
+
+def test_nms_may_give_boxes_of_equal_score_in_any_order():
+    boxes = f32([[0, 0, 2, 2], [4, 4, 6, 6], [8, 8, 9, 9], [0, 0, 2, 2]])
+
+    def is_right(out):
+        return not faults("nms", {"boxes": boxes, "scores": f32([2, 2, 3, 1])}, {}, {"out": out})
+
+    assert [is_right(out) for out in ([2, 0, 1], [2, 1, 0])] == [True, True]
+    assert not any(map(is_right, ([0, 1, 2], [2, 0, 0], [2, 3, 1], [2, 0, 7], [2, 0], [2, 0, 1, 3])))
+    assert not is_valid(CATALOGUE.get("nms"), Case("nms", "forward", {"boxes": boxes, "scores": f32([2, 1, 3, 2])}))
+
+
+@pytest.mark.parametrize(
+    ("op", "attrs"), [("global_lp_pool", {}), ("lp_pool1d", {"kernel_size": (1,), "strides": (1,)})]
+)
+def test_a_fault_of_a_norm_pooling_cannot_shrink_to_an_order_that_has_no_meaning(op, attrs):
+    cases = [Case(op, "forward", {"x": f32([[[3]]])}, attrs | {"norm_type": order}) for order in (0.5, 0.0, -1.0)]
+    assert [is_valid(SPECS[op], case) for case in cases] == [True, False, False]
