@@ -19,24 +19,23 @@ from opcheck.cases.repetition import extent
 from opcheck.core import dtypes
 from opcheck.core.arrays import Array, cast, dtype_name, integer_range, plain
 from opcheck.judge.diagnosis import simpler_values as values
+from opcheck.judge.diagnosis.blocks import BLOCK, block_tests
 from opcheck.judge.diagnosis.conditions import (
     LARGEST_PLAIN,
     Condition,
     Test,
     as_float32,
     has_mixed_dtypes,
-    lengths,
     same_value,
 )
 from opcheck.judge.diagnosis.neighbourhood import Neighbourhood
-from opcheck.judge.diagnosis.simpler_calls import along, is_axis, tied_dims
+from opcheck.judge.diagnosis.simpler_calls import is_axis
 from opcheck.judge.diagnosis.thresholds import with_cancellation, with_probed_thresholds
 from opcheck.judge.diagnosis.trial import Trial
 from opcheck.judge.verdict import Fault
 from opcheck.spec.model import base_name
 from opcheck.spec.records import Attr
 
-_BLOCK = 256
 _FEW_ELEMENTS = 9
 _SAMPLE_OF_CALLS = 60
 
@@ -332,7 +331,7 @@ class Probes:
             yield Test("broadcast")
             explained = True
         rank, size = max(array.ndim for array in tensors.values()), extent(spec, case)
-        aspect = list(self._aspect_tests()) if size <= _BLOCK else []
+        aspect = list(self._aspect_tests()) if size <= BLOCK else []
         yield from aspect
         least_rank = max((min(ranks) for ranks in limits.ranks.values()), default=0)
         is_high = rank > least_rank and (rank > 2 or (rank == 2 and spec.elementwise and not explained))
@@ -346,7 +345,7 @@ class Probes:
         elif size > _FEW_ELEMENTS or (size > 1 and not (explained or aspect) and (spec.elementwise or not by_value)):
             yield Test("size", value=size)
         if not explained or size > _FEW_ELEMENTS:
-            yield from self._block_tests()
+            yield from block_tests(spec, case, self._passes)
 
     def _aspect_tests(self) -> Iterator[Test]:
         key, array = next(iter(self.case.inputs.items()))
@@ -356,38 +355,6 @@ class Probes:
         others = [(side, side), (side, side + 1) if array.shape[0] == side else (side + 1, side)]
         if all(self._passes(self._with(**{key: resized(array, shape)})) for shape in others):
             yield Test("tall" if array.shape[0] == side else "wide", (key,))
-
-    def _block_tests(self) -> Iterator[Test]:
-        """A fault in the scalar tail of a vector loop goes away when the length is a whole number of blocks."""
-        spec, case = self.spec, self.case
-        length = max(lengths(case), default=0)
-        if not length or extent(spec, case) > 64 * length:
-            return
-        groups = [group for group in tied_dims(spec, case) if case.inputs[group[0][0]].shape[group[0][1]] == length]
-
-        def passes_at(other: int) -> bool | None:
-            return self._passes(along(spec, case, groups[0], range(other)))
-
-        def rounded_up(block: int) -> int:
-            return -(-length // block) * block
-
-        whole = rounded_up(_BLOCK if length < _BLOCK else 4 * _BLOCK)
-        if len(lengths(case)) > len(case.inputs) or not passes_at(whole):
-            return
-        if passes_at(whole + length) and passes_at(whole + 1):
-            yield Test(
-                "small",
-                value=next(
-                    size
-                    for size in (2, 4, 8, 16, 32, 64, whole)
-                    if size == whole or (size > length and passes_at(size))
-                ),
-            )
-            return
-        for block in (2**power for power in range(1, 11)):
-            if length % block and passes_at(rounded_up(block)) and passes_at(rounded_up(block) + block):
-                yield Test("ragged", value=block)
-                return
 
 
 def _moved(array: Array, way: int) -> Array:
