@@ -13,6 +13,7 @@ from opcheck.cases.case import DIRECTED_CHECKS, Case, aligned_inputs, buffer_sha
 from opcheck.cases.drawing import is_list_of_shapes
 from opcheck.cases.result_shapes import result_shapes
 from opcheck.core.arrays import Array, cast, dtype_name, summed_to
+from opcheck.core.errors import UsageError
 from opcheck.spec.model import Spec, base_name, keyed
 from opcheck.spec.rules import MISFITS, checked_shapes, evaluate
 from opcheck.spec.shape_functions import SHAPE_FUNCTIONS, Shape
@@ -51,10 +52,12 @@ def with_inputs(spec: Spec, case: Case, changed: Mapping[str, Array]) -> Case:
                     inputs[key] = cast(inside, dtype_name(array))
                 inputs[key] = arranged(call, key, inputs[key])
             if upstream:
-                shapes = result_shapes(spec, replace(case, inputs=inputs))
-                upstream = {key: resized(array, shapes[key]) for key, array in upstream.items()}
+                upstream = _fitted_upstream(upstream, result_shapes(spec, replace(case, inputs=inputs)))
         except (*MISFITS, KeyError):
             pass
+        except UsageError:  # a spec's function may rely on what the spec requires
+            if call_of(spec, replace(case, inputs=inputs)).is_valid():
+                raise
     for key in case.shared:
         inputs[key] = inputs[next((name for name in case.shared if name in changed), case.shared[0])]
     kept = {}
@@ -76,6 +79,13 @@ def with_inputs(spec: Spec, case: Case, changed: Mapping[str, Array]) -> Case:
         for key in edited.differentiable
     }
     return replace(edited, directions=directions)
+
+
+def _fitted_upstream(upstream: Mapping[str, Array], shapes: Mapping[str, Shape]) -> dict[str, Array]:
+    """A list of outputs may have lost members, or gained some, which get the values of another."""
+    by_name = {base_name(key): array for key, array in upstream.items()}
+    wanted = (key for key in shapes if base_name(key) in by_name)
+    return {key: resized(upstream.get(key, by_name[base_name(key)]), shapes[key]) for key in wanted}
 
 
 def without_member(spec: Spec, case: Case, place: int) -> Case:

@@ -17,8 +17,9 @@ from opcheck.spec.shape_functions import Shape
 
 def result_shapes(spec: Spec, case: Case) -> dict[str, Shape]:
     """An unknown length is the reference's, so this is never called in a kernel's process."""
-    shapes, reference = call_of(spec, case).output_shapes(), spec.definition.reference
-    if not spec.has_unknown_lengths or reference is None or broken_rules(spec, case):
+    call, reference = call_of(spec, case), spec.definition.reference
+    shapes = call.output_shapes()
+    if not spec.has_unknown_lengths or reference is None or call.unspecified() or broken_rules(spec, case):
         return shapes
     inputs = {key: plain(array) for key, array in case.inputs.items()}
     arguments = spec.arguments_of(inputs, case.attrs) | {"dtype_under_test": case_dtype(spec, case)}

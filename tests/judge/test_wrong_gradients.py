@@ -98,3 +98,20 @@ def test_a_right_gradient_of_a_wrong_forward_kernel_is_no_pass(check):
     source = HELPERS + "stanh = np.tanh\nstanh_grad = right_stanh_grad"
     (finding,) = check(source, "stanh", "grad").findings
     assert finding.message.startswith("in the forward pass")
+
+
+CONSTANT_GRADIENTS = {
+    "einsum": ("x, equation", "np.array(np.einsum(equation, *x))", "[np.full_like(one, 3) for one in x]"),
+    "unstack": ("x, axis", "[np.array(one) for one in np.moveaxis(x, axis, 0)]", "np.full_like(x, 3)"),
+    "meshgrid": ("inputs", "np.meshgrid(*inputs, indexing='ij')", "[np.full_like(one, 3) for one in inputs]"),
+    "compress": ("x, condition", "np.compress(condition, x, 0)", "np.full_like(x, 3)"),
+}
+
+
+@pytest.mark.parametrize("op", CONSTANT_GRADIENTS)
+def test_a_wrong_gradient_is_diagnosed_where_an_edit_changes_the_results_number_size_or_meaning(check, op):
+    arguments, forward, backward = CONSTANT_GRADIENTS[op]
+    source = f"def {op}({arguments}): return {forward}\ndef {op}_grad({arguments}): return {backward}"
+    result = check(source, op, "grad", cases=12)
+    assert result.status == "fail"
+    assert {finding.kind for finding in result.findings} == {"value"}
