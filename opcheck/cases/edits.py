@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,10 +15,11 @@ from opcheck.cases.result_shapes import result_shapes
 from opcheck.core.arrays import Array, cast, dtype_name, summed_to
 from opcheck.core.errors import UsageError
 from opcheck.spec.model import Spec, base_name, keyed
-from opcheck.spec.rules import MISFITS, checked_shapes, evaluate
+from opcheck.spec.rules import MISFITS, Call, checked_shapes, evaluate
 from opcheck.spec.shape_functions import SHAPE_FUNCTIONS, Shape
 
 T = TypeVar("T")
+_FEW_RESULTS = 2**22  # elements
 
 
 def resized(array: Array, shape: Shape) -> Array:
@@ -30,6 +31,15 @@ def resized(array: Array, shape: Shape) -> Array:
     if array.ndim != len(shape) or not shape:
         return np.resize(array, shape)
     return array[np.ix_(*(np.arange(new) % old for new, old in zip(shape, array.shape, strict=True)))]
+
+
+def outgrows(spec: Spec, case: Case, shapes: Mapping[str, Shape], attrs: Mapping[str, Any]) -> bool:
+    """Whether other shapes or attributes make the results huge, as where they grow with a product of lengths."""
+
+    def results(call: Call) -> int:
+        return sum(map(math.prod, call.known_shapes())) if call.is_valid() else 0
+
+    return results(Call(spec, shapes, attrs)) > max(_FEW_RESULTS, 4 * results(call_of(spec, case)))
 
 
 def with_inputs(spec: Spec, case: Case, changed: Mapping[str, Array]) -> Case:

@@ -115,3 +115,16 @@ def test_a_wrong_gradient_is_diagnosed_where_an_edit_changes_the_results_number_
     result = check(source, op, "grad", cases=12)
     assert result.status == "fail"
     assert {finding.kind for finding in result.findings} == {"value"}
+
+
+def test_a_probe_does_not_ask_for_the_full_matrices_of_a_very_tall_one(check, tmp_path):
+    source = f"""
+    def svd(x, full_matrices):
+        if max(x.shape) > 2**12:
+            if full_matrices:
+                open({str(tmp_path / "asked")!r}, "w").close()
+            raise OverflowError
+        return tuple(np.linalg.svd(x, full_matrices))
+    """
+    assert [finding.kind for finding in check(source, "svd").findings] == ["raises"]
+    assert not (tmp_path / "asked").exists()

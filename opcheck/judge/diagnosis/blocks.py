@@ -1,27 +1,23 @@
 """Probes whether a fault depends on a length being short, or no whole number of blocks."""
 
-import math
 from collections.abc import Callable, Iterator
 
 from opcheck.cases.case import Case
+from opcheck.cases.edits import outgrows
 from opcheck.cases.repetition import extent
 from opcheck.judge.diagnosis.conditions import Test, lengths
 from opcheck.judge.diagnosis.simpler_calls import Dim, along, tied_dims
 from opcheck.spec.model import Spec
-from opcheck.spec.rules import Call
 
 BLOCK = 256
-_MOST_RESULTS = 2**22  # elements
 
 
 def _is_affordable(spec: Spec, case: Case, group: list[Dim], length: int) -> bool:
-    """A result may grow as the product of several lengths, as a grid's does."""
     shapes = {
         key: tuple(length if (key, axis) in group else n for axis, n in enumerate(shape))
         for key, shape in case.shapes.items()
     }
-    call = Call(spec, shapes, case.attrs)
-    return not call.is_valid() or sum(map(math.prod, call.known_shapes())) <= max(_MOST_RESULTS, 4 * case.size)
+    return not outgrows(spec, case, shapes, case.attrs)
 
 
 def block_tests(spec: Spec, case: Case, passes: Callable[[Case], bool | None]) -> Iterator[Test]:

@@ -12,7 +12,7 @@ from opcheck.cases import layouts
 from opcheck.cases.case import MODES, Case, buffer_shapes, case_dtype, data_keys, elements, gradient_name
 from opcheck.cases.declared import is_constant
 from opcheck.cases.drawing import candidates
-from opcheck.cases.edits import resized, with_inputs
+from opcheck.cases.edits import outgrows, resized, with_inputs
 from opcheck.cases.exhaustive import every_value, is_enumerable
 from opcheck.cases.generate import Generator
 from opcheck.cases.repetition import extent
@@ -236,9 +236,10 @@ class Probes:
         value, dtype = (self.spec.defaults | self.case.attrs)[attr.name], case_dtype(self.spec, self.case)
 
         def passes_with(other: Any) -> bool | None:
-            return self._passes(
-                with_inputs(self.spec, replace(self.case, attrs=self.case.attrs | {attr.name: other}), {})
-            )
+            attrs = self.case.attrs | {attr.name: other}
+            if outgrows(self.spec, self.case, self.case.shapes, attrs):
+                return None
+            return self._passes(with_inputs(self.spec, replace(self.case, attrs=attrs), {}))
 
         if attr.kind in ("bool", "str"):
             options = candidates(attr, dtype)
