@@ -195,6 +195,22 @@ def test_nearest_resizing_may_multiply_by_the_reciprocal_of_the_size(length, siz
     assert not is_right(places + 0.2)
 
 
+def test_a_coordinate_within_a_rounding_of_a_boundary_may_fall_on_either_side():
+    length, size, place = 1000, 66821, 55060
+    attrs = {"size": (size,), "coordinate_mode": "half_pixel", "nearest_mode": "round_prefer_ceil"}
+
+    def is_right(place, element):
+        out = (2 * np.arange(size) + 1) * length // (2 * size)
+        out[place] = element
+        return not faults("nearest_interp_1d", {"x": f32([[range(length)]])}, attrs, {"out": f32([[out]])})
+
+    ratio = f32(length) / f32(size)
+    assert 824 * 2 * size - (2 * place + 1) * length == 8  # so it lies 6e-5 under 824, one unit in the last place
+    assert f32(place) * ratio + ratio / 2 == 824
+    assert [is_right(place, element) for element in (822, 823, 824)] == [False, True, True]
+    assert not is_right(place - 1, 824)
+
+
 def test_a_bin_that_ends_at_an_element_may_take_the_next_only_if_its_size_is_rounded():
     def is_right(width, bins, last):
         x, box = f32([[[range(width + 3)]]]), f32([[0, 0, width - 1, 0]])
