@@ -1,10 +1,10 @@
 """Non-maximum suppression, and boxes that are worth suppressing."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from opcheck.reference.order import Violations, repeated_indices
 
 Array = NDArray[Any]
 
@@ -31,12 +31,11 @@ def nms(boxes: Array, scores: Array, iou_threshold: float) -> Array:
     return np.array(_kept(boxes[:, :2], boxes[:, 2:], order, iou_threshold, len(boxes)), np.int64)
 
 
-def verify_nms(boxes: Array, scores: Array, iou_threshold: float, out: Array) -> Iterator[tuple[str, Array, str]]:
+def verify_nms(boxes: Array, scores: Array, iou_threshold: float, out: Array) -> Violations:
     right = nms(boxes, scores, iou_threshold)
-    is_kept, is_first = np.isin(out, right), np.zeros(out.shape, bool)
-    is_first[np.unique(out, return_index=True)[1]] = True
+    is_kept = np.isin(out, right)
     yield "out", ~is_kept, "names no box that is kept"
-    yield "out", ~is_first, "stands twice"
+    yield "out", repeated_indices(out, 0), "stands twice"
     named = scores[np.where(is_kept, out, right)]
     yield "out", (named != scores[right]) & (out != right), "names a box that is out of order"
 

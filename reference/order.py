@@ -24,7 +24,7 @@ def _named(x: Array, indices: Array, axis: int) -> tuple[Array, Array]:
     return np.take_along_axis(x, np.where(outside, 0, indices), axis), outside
 
 
-def _repeats(indices: Array, axis: int) -> Array:
+def repeated_indices(indices: Array, axis: int) -> Array:
     order = np.argsort(indices, axis)
     repeats = np.diff(np.take_along_axis(indices, order, axis), axis=axis, prepend=-1) == 0
     return np.take_along_axis(repeats, np.argsort(order, axis), axis)
@@ -37,7 +37,7 @@ def _differs(one: Array, other: Array) -> Array:
 def verify_topk(x: Array, k: int, axis: int, largest: bool, out: Array, indices: Array) -> Violations:
     named, outside = _named(x, indices, axis)
     yield "indices", outside, "lies outside the axis"
-    yield "indices", _repeats(indices, axis), "stands twice"
+    yield "indices", repeated_indices(indices, axis), "stands twice"
     yield "indices", _differs(named, out), _NOT_IN_OUT
 
     ranks = np.argsort(np.argsort(out, axis), axis)
@@ -76,7 +76,7 @@ def verify_sort(x: Array, axis: int, descending: bool, out: Array) -> Violations
 def verify_argsort(x: Array, axis: int, descending: bool, stable: bool, out: Array) -> Violations:
     named, outside = _named(x, out, axis)
     yield "out", outside, "lies outside the axis"
-    yield "out", _repeats(out, axis), "stands twice"
+    yield "out", repeated_indices(out, axis), "stands twice"
 
     right = argsort(x, axis, descending)
     ordered = np.take_along_axis(x, right, axis)

@@ -105,6 +105,11 @@ class Support:
             return {"grad": self.gradient, "grad2": self.second_gradient, "jvp": self.tangent}[check]
         return self.inplace if inplace else self.forward
 
+    def takes(self, spec: Spec, case: Case) -> bool:
+        """Whether the kernel has the case's arguments, and the case is within its limits."""
+        form = self.form(case.check, case.inplace)
+        return not (form is None or form.lacks(spec, case) or self.limits.refusal(spec, case))
+
     def offers(self, check: str) -> bool:
         return bool(self.form(check, inplace=False) or self.form(check, inplace=True))
 

@@ -35,7 +35,6 @@ class Drawing:
     def __init__(self, example: Example, sampling: Sampling) -> None:
         self._example, self._loaded = example, LoadedExample.of(example)
         self.generator, self._integers = sampling.generator(), Integers(self._loaded)
-        self._form = sampling.support.form(sampling.check, inplace=False)
         self._calls = AffordableCalls(self._loaded)
         self._made = self._spent = 0
 
@@ -64,8 +63,7 @@ class Drawing:
                 if self._example.roles:  # lengths and offsets decide the work, and sometimes the result's shape
                     call = metered(self._loaded, self._as_in_the_example(case), case.attrs, limit)[1]
                 case = self._with_upstream(case) if case.check in GRADIENT_CHECKS else case
-                is_usable = self._form and not self._form.lacks(generator.spec, case)
-                if is_usable and not generator.limits.refusal(generator.spec, case):
+                if generator.support.takes(generator.spec, case):
                     self._made, self._spent = self._made + 1, self._spent + _PER_CASE + call.work
                     return case
         return None

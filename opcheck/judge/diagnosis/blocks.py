@@ -28,9 +28,9 @@ def block_tests(spec: Spec, case: Case, passes: Callable[[Case], bool | None]) -
     groups = [group for group in tied_dims(spec, case) if case.inputs[group[0][0]].shape[group[0][1]] == length]
 
     def passes_at(other: int) -> bool | None:
-        return (
-            passes(along(spec, case, groups[0], range(other))) if _is_affordable(spec, case, groups[0], other) else None
-        )
+        if not _is_affordable(spec, case, groups[0], other):
+            return None
+        return passes(along(spec, case, groups[0], range(other)))
 
     def rounded_up(block: int) -> int:
         return -(-length // block) * block

@@ -7,7 +7,7 @@ from opcheck.cases.case import Case, is_valid
 from opcheck.cases.support import Support
 from opcheck.judge.diagnosis.refitting import redrawn
 from opcheck.judge.diagnosis.simpler_calls import along
-from opcheck.judge.diagnosis.trial import Caller, takes
+from opcheck.judge.diagnosis.trial import Caller
 from opcheck.spec.model import Spec
 
 _LONG = 1024
@@ -55,6 +55,6 @@ def _cuts(spec: Spec, support: Support, case: Case) -> Iterator[tuple[int, Case]
         cut = case
         for length in {n for *_, n in dims}:
             cut = along(spec, cut, [(key, axis) for key, axis, n in dims if n == length], range(length >> halvings))
-        fitting = (one for one in (cut, *redrawn(spec, cut)) if is_valid(spec, one) and takes(spec, support, one))
+        fitting = (one for one in (cut, *redrawn(spec, cut)) if is_valid(spec, one) and support.takes(spec, one))
         if first := next(fitting, None):
             yield halvings, first

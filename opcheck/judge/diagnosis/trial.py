@@ -15,7 +15,6 @@ from opcheck.cases.support import Support
 from opcheck.judge.dispatch import judge
 from opcheck.judge.verdict import Fault
 from opcheck.oracle.base import Oracle
-from opcheck.spec.model import Spec
 
 _SHORTEST_TRIAL_LIMIT = 0.25
 _HANG_FACTOR = 20
@@ -54,12 +53,6 @@ def fingerprint(case: Case) -> Hashable:
     return (*tensors, repr(sorted(case.attrs.items())), repr(sorted(case.layouts.items())), forms, case.modes)
 
 
-def takes(spec: Spec, support: Support, case: Case) -> bool:
-    """Whether the kernel has the case's arguments, and the case is within its limits."""
-    form = support.form(case.check, case.inplace)
-    return not (form is None or form.lacks(spec, case) or support.limits.refusal(spec, case))
-
-
 class Trial:
     def __init__(
         self,
@@ -86,7 +79,7 @@ class Trial:
 
     def admits(self, case: Case) -> bool:
         """Whether the kernel may be given this case in the fault's check."""
-        if not takes(self.spec, self.support, case):
+        if not self.support.takes(self.spec, case):
             return False
         if case.check == "reject":
             return sole_broken_rule(self.spec, case) == self.target.subject
